@@ -1,0 +1,92 @@
+/**
+ * Everything that can happen in a session. Events are stored, so these schemas are a file format: what they
+ * accept today must stay readable. Deltas are the streamed text between two events, and are not stored one by one.
+ */
+import * as z from "zod";
+import { Content, FileDiff, ReplyPart, ToolDeclaration, Usage } from "./content.ts";
+import { Answer, PermissionMode, Question } from "./permissions.ts";
+import { THINKING_LEVELS } from "./settings.ts";
+
+export const Settings = z.object({
+  /** `provider/id`. */
+  model: z.string(),
+  contextWindow: z.number().optional(),
+  thinking: z.enum(THINKING_LEVELS),
+  mode: PermissionMode,
+});
+export type Settings = z.infer<typeof Settings>;
+
+/**
+ * Why a reply ended. `length` is the output limit, and `paused` asks for the request to be sent again. An
+ * `interrupted` reply keeps its text in the conversation; a `discarded` one is replaced by the next attempt.
+ */
+export const StopReason = z.enum(["complete", "length", "refusal", "paused", "interrupted", "discarded"]);
+export type StopReason = z.infer<typeof StopReason>;
+
+/** A run is `stopped` by a limit, `failed` by an error, and `interrupted` by the end of Tiller's process. */
+export const Outcome = z.enum(["completed", "cancelled", "stopped", "failed", "interrupted"]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const ToolResult = z.object({
+  status: z.enum(["ok", "error", "refused", "interrupted"]),
+  /** What the model gets. */
+  content: z.array(Content),
+  /** A few words for the user, such as "120 lines". */
+  summary: z.string().optional(),
+  diff: FileDiff.optional(),
+  /** The version of a file that the model now knows, by real path. */
+  seen: z.object({ path: z.string(), hash: z.string() }).optional(),
+  /** Where the next command starts. */
+  shellCwd: z.string().optional(),
+});
+export type ToolResult = z.infer<typeof ToolResult>;
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const EventBody = z.discriminatedUnion("type", [
+  event("session_started", { cwd: z.string() }),
+  event("settings_changed", { settings: Settings }),
+  /** The start of every request, kept here so that it stays the same across restarts and upgrades. */
+  event("prefix_set", { system: z.string(), instructions: z.string(), tools: z.array(ToolDeclaration) }),
+  event("instructions_changed", { instructions: z.string() }),
+  event("prompt_accepted", { runId: z.string(), content: z.array(Content) }),
+  /** The prompt joins the conversation. */
+  event("run_started", { runId: z.string() }),
+  /** The one terminal event of a prompt. */
+  event("run_ended", { runId: z.string(), outcome: Outcome, reason: z.string().optional() }),
+  event("reply_started", { replyId: z.string(), origin: z.string() }),
+  event("reply_ended", { replyId: z.string(), parts: z.array(ReplyPart), stop: StopReason, usage: Usage.optional() }),
+  event("retry_scheduled", { attempt: z.number(), attempts: z.number(), delayMs: z.number(), reason: z.string() }),
+  /** The provider refused these, so later requests leave out the ones so far. */
+  event("context_stripped", { what: z.enum(["images", "reasoning"]) }),
+  event("question_asked", { question: Question }),
+  event("question_answered", { questionId: z.string(), answer: Answer, by: z.enum(["user", "nobody"]) }),
+  event("call_started", { callId: z.string() }),
+  event("call_ended", { callId: z.string(), result: ToolResult }),
+  /** News for the model, added at the end of the conversation. */
+  event("model_told", { text: z.string() }),
+  /** Never written: it stands in for a stored event that cannot be read. */
+  event("unreadable", {}),
+]);
+export type EventBody = z.infer<typeof EventBody>;
+
+/** `seq` counts from 1 without gaps, `parent` is the event that this one follows, and `at` is in Unix milliseconds. */
+export type SessionEvent = EventBody & { seq: number; parent: number; at: number };
+
+export const Delta = z.object({
+  type: z.literal("delta"),
+  /** The reply or the call that is streaming. */
+  item: z.string(),
+  /** Which of a reply's parts. */
+  part: z.number(),
+  kind: z.enum(["text", "thinking", "call", "output"]),
+  /** The tool, for a call whose arguments are streaming. */
+  name: z.string().optional(),
+  /** Where `text` starts in the part, in UTF-16 units. Only a call's output may skip ahead. */
+  offset: z.number(),
+  text: z.string(),
+});
+export type Delta = z.infer<typeof Delta>;
+
+export type Update = SessionEvent | Delta;

@@ -1,0 +1,3 @@
+import { cleanUpAfterEachTest } from "./world.js";
+
+cleanUpAfterEachTest();

@@ -2,6 +2,7 @@
 import type { Content } from "./content.ts";
 import type { Update } from "./events.ts";
 import type { Answer } from "./permissions.ts";
+import type { SessionState } from "./state.ts";
 
 export type Command =
   /** The sender chooses `runId`, so that sending a prompt twice starts one run. */
@@ -13,6 +14,8 @@ export type Command =
 
 export interface SessionClient {
   readonly sessionId: string;
+  /** The fold of the log so far. Follow on from its `seq`. */
+  snapshot(): Promise<SessionState>;
   /** Resolves once the command's effect is stored. */
   send(command: Command): Promise<void>;
   /**

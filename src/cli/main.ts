@@ -1,0 +1,27 @@
+/** The entry point. Whatever happens, it ends in one explicit exit, so that no open handle can keep Tiller alive. */
+import { EXIT_CODES } from "../frontends/print/formats.ts";
+import { messageOf } from "../protocol/describe.ts";
+import { SetupError } from "../workspace/user-files.ts";
+import { parseOptions, requestedFormat } from "./options.ts";
+
+type Subcommand = (args: string[]) => Promise<number>;
+
+const SUBCOMMANDS = new Map<string | undefined, () => Promise<Subcommand>>([
+  ["demo", async () => (await import("./demo/demo.ts")).runDemo],
+]);
+
+async function main(args: string[]): Promise<number> {
+  const subcommand = await SUBCOMMANDS.get(args[0])?.();
+  if (subcommand) return subcommand(args.slice(1));
+  const options = parseOptions(args);
+  return options ? (await import("./launch.ts")).launch(options) : 0;
+}
+
+async function fail(error: unknown): Promise<never> {
+  const { printFailure } = await import("../frontends/print/print.ts");
+  await printFailure(messageOf(error), requestedFormat(process.argv));
+  process.exit(error instanceof SetupError ? EXIT_CODES.usage : EXIT_CODES.failed);
+}
+
+process.on("uncaughtException", fail);
+main(process.argv.slice(2)).then((code) => process.exit(code), fail);

@@ -1,0 +1,62 @@
+/** The command line. */
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../package.json";
+import { OUTPUT_FORMATS, type OutputFormat } from "../frontends/print/formats.ts";
+import type { PermissionMode } from "../protocol/permissions.ts";
+import { PERMISSION_MODES, THINKING_LEVELS, type ThinkingLevel } from "../protocol/settings.ts";
+import { SetupError } from "../workspace/user-files.ts";
+
+export interface Options {
+  prompt: string[];
+  print?: boolean;
+  outputFormat?: OutputFormat;
+  model?: string;
+  thinking?: ThinkingLevel;
+  permissionMode?: PermissionMode;
+  trust?: boolean;
+  continue?: boolean;
+  resume?: string | true;
+  forkSession?: boolean;
+}
+
+const EPILOGUE = `
+Commands:
+  tiller demo   watch Tiller mend a small project, with a scripted model and no key
+
+Exit codes: 0 done, 1 failed, 2 bad usage or set-up, 3 stopped by a limit, 128+N ended by signal N`;
+
+/** Undefined once help or the version has been printed. */
+export function parseOptions(args: string[]): Options | undefined {
+  const program = new Command("tiller")
+    .description("A coding agent for the terminal.")
+    .argument("[prompt...]", 'what to do; "-" reads it from standard input')
+    .option("-p, --print", "print the final answer and exit")
+    .addOption(new Option("--output-format <format>", "what -p prints").choices(OUTPUT_FORMATS))
+    .option("-m, --model <provider/id>", "the model to use")
+    .addOption(new Option("--thinking <level>", "how much the model reasons").choices(THINKING_LEVELS))
+    .addOption(new Option("--permission-mode <mode>", "what runs without a question").choices(PERMISSION_MODES))
+    .option("--trust", "use all of the project's own config, for this run")
+    .addOption(new Option("-c, --continue", "resume this folder's latest session").conflicts("resume"))
+    .option("-r, --resume [id]", "resume a session by its id, or the start of it")
+    .option("--fork-session", "resume a copy of the session, and leave the original as it is")
+    .version(version, "-v, --version", "print the version")
+    .helpOption("-h, --help", "print this help")
+    .addHelpText("after", EPILOGUE)
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  try {
+    program.parse(args, { from: "user" });
+    return { ...program.opts(), prompt: program.args };
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    throw new SetupError(`${error.message.replace(/^error: /, "")}\nSee tiller --help.`);
+  }
+}
+
+/** Looked for on its own, since a program that asked for JSON must get it even when the other arguments are wrong. */
+export function requestedFormat(args: string[]): OutputFormat {
+  const words = args.flatMap((arg) => (arg.startsWith("--output-format=") ? arg.split("=") : [arg]));
+  const value = words.find((_, index) => words[index - 1] === "--output-format");
+  return OUTPUT_FORMATS.find((format) => format === value) ?? "text";
+}

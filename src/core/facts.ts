@@ -1,0 +1,28 @@
+import type { SessionEvent } from "../protocol/events.ts";
+import type { Grant } from "../protocol/permissions.ts";
+
+/** What the gate and the tools must remember between calls. It is a fold of the log, so it survives a restart. */
+export class Facts {
+  readonly runIds = new Set<string>();
+  /** By real path, the version of each file that the model last saw. */
+  readonly seenHashes = new Map<string, string>();
+  readonly grants: Grant[] = [];
+  shellCwd?: string;
+  readonly #offers = new Map<string, Grant>();
+
+  apply(event: SessionEvent): void {
+    if (event.type === "prompt_accepted") {
+      this.runIds.add(event.runId);
+    } else if (event.type === "call_ended") {
+      const { seen, shellCwd } = event.result;
+      if (seen) this.seenHashes.set(seen.path, seen.hash);
+      this.shellCwd = shellCwd ?? this.shellCwd;
+    } else if (event.type === "question_asked" && event.question.offer) {
+      this.#offers.set(event.question.id, event.question.offer);
+    } else if (event.type === "question_answered") {
+      const offer = this.#offers.get(event.questionId);
+      if (offer && event.answer.choice === "session") this.grants.push(offer);
+      this.#offers.delete(event.questionId);
+    }
+  }
+}

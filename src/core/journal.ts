@@ -1,0 +1,163 @@
+/**
+ * A session's log and its folds. An event is stored, then folded, then published. Readers pull: nothing is queued for
+ * them, so a slow one costs the session nothing. Once a write fails, so does all that follows.
+ */
+import type { Delta, EventBody, SessionEvent, Update } from "../protocol/events.ts";
+import { reduce } from "../protocol/reduce.ts";
+import { EMPTY_STATE, type SessionState } from "../protocol/state.ts";
+import { Conversation } from "./conversation.ts";
+import { deltasBetween } from "./deltas.ts";
+import { Facts } from "./facts.ts";
+import type { Lease, Store } from "./store.ts";
+import { SerialQueue } from "./waiting.ts";
+
+const DRAFT_INTERVAL_MS = 500;
+/** How many events are read at once, and kept at hand for readers that are nearly up to date. */
+const PAGE = 256;
+
+export class Journal {
+  state: SessionState = EMPTY_STATE;
+  readonly conversation = new Conversation();
+  readonly facts = new Facts();
+
+  readonly #writes = new SerialQueue();
+  readonly #failure = new AbortController();
+  readonly #sleepers = new Set<() => void>();
+  #recent: SessionEvent[] = [];
+  #isClosed = false;
+  #wakeUp?: NodeJS.Immediate;
+  #draftTimer?: Timer;
+  /** The state whose streamed text the stored draft holds, if there is a draft. */
+  #drafted?: SessionState;
+
+  private constructor(
+    private readonly store: Store,
+    private readonly lease: Lease,
+  ) {}
+
+  static async open(store: Store, lease: Lease): Promise<Journal> {
+    const journal = new Journal(store, lease);
+    for (let page: SessionEvent[] | undefined; !page || page.length === PAGE; ) {
+      page = await store.read(lease.sessionId, journal.state.seq, PAGE);
+      for (const event of page) journal.#fold(event);
+    }
+    const draft = await store.readDraft(lease.sessionId);
+    journal.state = draft.reduce(reduce, journal.state);
+    if (draft.length > 0) journal.#drafted = journal.state;
+    return journal;
+  }
+
+  get sessionId(): string {
+    return this.lease.sessionId;
+  }
+
+  /** Aborts when the log can no longer be written. */
+  get failed(): AbortSignal {
+    return this.#failure.signal;
+  }
+
+  /** Stores the events together, or none of them. */
+  record(...bodies: EventBody[]): Promise<void> {
+    return this.#write(async () => {
+      if (bodies.length === 0) return;
+      const [last, at] = [this.state.seq, Date.now()];
+      const events = bodies.map((body, index) => ({ seq: last + index + 1, parent: last + index, at, ...body }));
+      await this.store.append(this.lease, events);
+      for (const event of events) this.#fold(event);
+      this.#recent = [...this.#recent, ...events].slice(-PAGE);
+      this.#wakeReaders();
+      if (this.#drafted && !this.state.run) {
+        this.#drafted = undefined;
+        await this.store.clearDraft(this.lease);
+      }
+    });
+  }
+
+  stream(delta: Delta): void {
+    this.state = reduce(this.state, delta);
+    // Waiting for the end of this turn of the event loop merges the deltas of one network packet.
+    this.#wakeUp ??= setImmediate(() => this.#wakeReaders());
+    this.#draftTimer ??= setTimeout(() => this.#saveDraft(), DRAFT_INTERVAL_MS);
+  }
+
+  async *follow(seq: number, signal?: AbortSignal): AsyncGenerator<Update[]> {
+    let streamed = EMPTY_STATE;
+    while (!signal?.aborted) {
+      if (seq < this.state.seq) {
+        const events = await this.#eventsAfter(seq);
+        seq = events.at(-1)?.seq ?? this.state.seq;
+        yield events;
+      } else if (streamed !== this.state) {
+        const deltas = deltasBetween(streamed, this.state);
+        streamed = this.state;
+        if (deltas.length > 0) yield deltas;
+      } else {
+        this.failed.throwIfAborted();
+        if (this.#isClosed) return;
+        await this.#nextChange(signal);
+      }
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#writes.add(async () => {
+      clearTimeout(this.#draftTimer);
+      this.#isClosed = true;
+      this.#wakeReaders();
+      await this.store.release(this.lease);
+    });
+  }
+
+  #fold(event: SessionEvent): void {
+    this.state = reduce(this.state, event);
+    this.conversation.apply(event);
+    this.facts.apply(event);
+  }
+
+  #write(job: () => Promise<void>): Promise<void> {
+    return this.#writes.add(async () => {
+      this.failed.throwIfAborted();
+      if (this.#isClosed) throw new Error("The session is closed.");
+      await job().catch((error) => {
+        this.#failure.abort(error);
+        this.#wakeReaders();
+        throw error;
+      });
+    });
+  }
+
+  #saveDraft(): void {
+    this.#write(async () => {
+      this.#draftTimer = undefined;
+      const deltas = deltasBetween(this.#drafted ?? EMPTY_STATE, this.state);
+      if (deltas.length === 0) return;
+      this.#drafted = this.state;
+      await this.store.extendDraft(this.lease, deltas);
+    }).catch(() => {
+      // The run and the readers hear of it through `failed`.
+    });
+  }
+
+  async #eventsAfter(seq: number): Promise<SessionEvent[]> {
+    const missing = this.state.seq - seq;
+    if (missing <= this.#recent.length) return this.#recent.slice(-missing);
+    return this.store.read(this.sessionId, seq, Math.min(missing, PAGE));
+  }
+
+  #nextChange(signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        this.#sleepers.delete(wake);
+        signal?.removeEventListener("abort", wake);
+        resolve();
+      };
+      this.#sleepers.add(wake);
+      signal?.addEventListener("abort", wake);
+    });
+  }
+
+  #wakeReaders(): void {
+    this.#wakeUp = undefined;
+    for (const wake of this.#sleepers) wake();
+  }
+}

@@ -1,0 +1,43 @@
+/** The events that close whatever a cancel, a failure or a crash left open. They never run anything. */
+import type { ReplyPart } from "../protocol/content.ts";
+import type { EventBody } from "../protocol/events.ts";
+import type { CallState, SessionState, StreamingReply } from "../protocol/state.ts";
+import { textFrom } from "../protocol/streamed-text.ts";
+import { plainResult } from "./gate.ts";
+
+/** Keeps the text so far. Calls are dropped, since they may be partial, and thinking has no signature to go back with. */
+export function endEarly(reply: StreamingReply, stop: "interrupted" | "discarded"): EventBody {
+  const parts = Array.from(reply.parts, (part): ReplyPart => {
+    return { type: "text", text: part?.kind === "text" ? textFrom(part.text) : "" };
+  });
+  return { type: "reply_ended", replyId: reply.id, parts, stop };
+}
+
+export function looseEnds({ reply, calls }: SessionState): EventBody[] {
+  return [
+    ...calls.filter((each) => !each.result).map(interruptCall),
+    ...(reply ? [endEarly(reply, "interrupted")] : []),
+  ];
+}
+
+/** For a session whose last owner died: its prompts each still need their terminal event. */
+export function afterCrash(state: SessionState): EventBody[] {
+  const runIds = [...(state.run ? [state.run.id] : []), ...state.waiting.map((prompt) => prompt.runId)];
+  return [
+    ...looseEnds(state),
+    ...runIds.map((runId) => ({ type: "run_ended", runId, outcome: "interrupted" }) as const),
+  ];
+}
+
+function interruptCall({ call, startedAt, output }: CallState): EventBody {
+  const shown = textFrom(output);
+  const result =
+    startedAt === undefined
+      ? plainResult("interrupted", "Interrupted before it started: this call did not run.", "not run")
+      : plainResult(
+          "interrupted",
+          `${shown && `${shown}\n`}Interrupted: this call may have run, wholly or in part. Check before you repeat it.`,
+          "may have run",
+        );
+  return { type: "call_ended", callId: call.id, result };
+}

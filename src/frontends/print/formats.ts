@@ -1,0 +1,31 @@
+/** What programs that run Tiller can rely on. */
+import type { Usage } from "../../protocol/content.ts";
+import type { Outcome } from "../../protocol/events.ts";
+import type { PermissionMode } from "../../protocol/permissions.ts";
+
+export const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+export const EXIT_CODES = { completed: 0, failed: 1, interrupted: 1, usage: 2, stopped: 3, cancelled: 130 } as const;
+
+/** A call that was refused because nobody could be asked. */
+export interface Denial {
+  tool: string;
+  subject: string;
+  /** The mildest `--permission-mode` that would have let it run. */
+  needs: PermissionMode;
+}
+
+/** The last line of both JSON formats, whatever happened. */
+export interface Result {
+  type: "result";
+  outcome: Outcome;
+  /** The final answer, or as much of it as there was. */
+  text: string;
+  error?: string;
+  sessionId?: string;
+  model?: string;
+  usage: Usage;
+  durationMs: number;
+  denials: Denial[];
+}

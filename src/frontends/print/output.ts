@@ -1,0 +1,24 @@
+/** Standard output and error, without a terminal interface. A write resolves only once all of it has been taken. */
+import { write } from "node:fs";
+import { sanitize } from "../../term/sanitize.ts";
+
+const FULL_PIPE_WAIT_MS = 2;
+
+/** Resolves with false if the reader has gone. */
+async function writeAll(descriptor: number, text: string): Promise<boolean> {
+  for (let rest = Buffer.from(text); rest.length > 0; ) {
+    const { error, count } = await new Promise<{ error: NodeJS.ErrnoException | null; count: number }>((resolve) => {
+      write(descriptor, rest, (error, count) => resolve({ error, count }));
+    });
+    if (!error) rest = rest.subarray(count);
+    else if (error.code === "EAGAIN") await Bun.sleep(FULL_PIPE_WAIT_MS);
+    else if (error.code === "EPIPE") return false;
+    else throw error;
+  }
+  return true;
+}
+
+export const print = (text: string): Promise<boolean> => writeAll(1, text);
+
+export const warn = (message: string): Promise<boolean> =>
+  writeAll(2, `tiller: ${sanitize(message)}\n`).catch(() => false);

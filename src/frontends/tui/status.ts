@@ -1,0 +1,56 @@
+/** The rows around the editor that say what is going on. */
+import { inputTokens, type SessionState } from "../../protocol/state.ts";
+import { clip, widthOf } from "../../term/text.ts";
+import { promptText } from "./entry-view.ts";
+import { formatDuration, formatTokens, oneLine } from "./format.ts";
+import type { Look } from "./layout.ts";
+
+export const SPINNER_STEP_MS = 120;
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const WAITING_ROWS = 3;
+
+const MODE_NAMES = {
+  default: "default",
+  acceptEdits: "accept edits",
+  plan: "plan",
+  bypassPermissions: "bypass permissions",
+};
+
+/** What is happening, for how long, and how to stop it. */
+export function workingRows(state: SessionState, { theme, now, width }: Look): string[] {
+  if (!state.run) return [];
+  const spinner = theme.accent(SPINNER[Math.floor(now / SPINNER_STEP_MS) % SPINNER.length] ?? "");
+  const details = theme.muted(` · ${formatDuration(now - state.run.since)} · esc to stop`);
+  return ["", `${spinner} ${clip(activity(state, now), Math.max(8, width - 2 - widthOf(details)))}${details}`];
+}
+
+function activity({ retry, reply, calls, questions }: SessionState, now: number): string {
+  if (questions.length > 0) return "Waiting for you";
+  if (retry) return `Retrying in ${formatDuration(retry.until - now + 999)} (${retry.attempt} of ${retry.attempts})`;
+  const running = calls.filter((each) => !each.result && each.startedAt !== undefined);
+  if (running.length > 1) return `Running ${running.length} tools`;
+  if (running[0]) return `Running ${oneLine(running[0].call.name)}`;
+  const kind = reply?.parts.at(-1)?.kind;
+  if (kind) return { text: "Writing", thinking: "Thinking", call: "Preparing a call" }[kind];
+  return reply ? "Waiting for the model" : "Working";
+}
+
+export function waitingRows({ waiting, run }: SessionState, { theme, width }: Look): string[] {
+  if (!run) return [];
+  const texts = waiting.slice(0, WAITING_ROWS).map(({ content }) => oneLine(promptText(content).slice(0, width * 2)));
+  const more = waiting.length > WAITING_ROWS ? [`  and ${waiting.length - WAITING_ROWS} more`] : [];
+  return [...texts.map((text) => `  next: ${text}`), ...more].map(theme.muted);
+}
+
+/** Mode and model on the left, usage on the right. In a narrow window, the token counts go first. */
+export function footerRow({ settings, usage, contextTokens }: SessionState, { theme, width }: Look): string {
+  const paintMode =
+    settings.mode === "bypassPermissions" ? theme.error : settings.mode === "default" ? theme.muted : theme.accent;
+  const left = `  ${paintMode(MODE_NAMES[settings.mode])}${theme.muted(` · ${oneLine(settings.model)}`)}`;
+  const window = settings.contextWindow;
+  const context = `${window ? `${Math.ceil((100 * contextTokens) / window)}%` : formatTokens(contextTokens)} context`;
+  const tokens = `${formatTokens(inputTokens(usage))} in, ${formatTokens(usage.output)} out`;
+  const room = width - widthOf(left);
+  const right = [`${context} · ${tokens}`, context].find((text) => text.length + 2 <= room);
+  return right ? left + " ".repeat(room - right.length) + theme.muted(right) : left;
+}

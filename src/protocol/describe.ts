@@ -1,0 +1,38 @@
+/** Words for calls and runs that every front end shares. What they return is raw text, still to be sanitized. */
+import type { Outcome } from "./events.ts";
+
+const SUBJECT_KEYS = ["command", "pattern", "file_path"];
+const SUBJECT_SEARCH_LENGTH = 4096;
+
+/** What a call is about, such as its command or file. The arguments may still be streaming. */
+export function subjectOf(input: string): string {
+  const start = input.slice(0, SUBJECT_SEARCH_LENGTH);
+  for (const key of SUBJECT_KEYS) {
+    const value = stringArgument(start, key) ?? (key === "file_path" ? stringArgument(input, key) : undefined);
+    if (value !== undefined) return value;
+  }
+  return "";
+}
+
+/** As much of a string argument as has arrived. */
+export function stringArgument(input: string, key: string): string | undefined {
+  const pattern = new RegExp(String.raw`[{,]\s*"${key}"\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*)`);
+  const literal = pattern.exec(input)?.[1];
+  return literal === undefined ? undefined : JSON.parse(`${literal}"`);
+}
+
+/** One line on a run that did not complete. */
+export function describeEnd(outcome: Exclude<Outcome, "completed">, reason?: string): string {
+  switch (outcome) {
+    case "cancelled":
+      return "Cancelled";
+    case "interrupted":
+      return "Interrupted: Tiller ended before this run did";
+    case "stopped":
+      return `Stopped: ${reason}`;
+    case "failed":
+      return `Failed: ${reason}`;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

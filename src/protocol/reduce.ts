@@ -1,0 +1,116 @@
+/**
+ * The one reducer, shared by the session's owner and every front end. It is pure, and an update costs the same however
+ * long the session is. An event that it has seen, and a delta that is repeated or late, leave the state as it is.
+ */
+import type { Delta, SessionEvent, Update } from "./events.ts";
+import { addUsage, type CallState, type Entry, inputTokens, type SessionState } from "./state.ts";
+import { extend, extendTail, NO_TEXT } from "./streamed-text.ts";
+
+const OUTPUT_TAIL_LENGTH = 8192;
+
+type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
+
+export function reduce(state: SessionState, update: Update): SessionState {
+  if (update.type === "delta") return applyDelta(state, update);
+  if (update.seq <= state.seq) return state;
+  return applyEvent({ ...state, seq: update.seq }, update);
+}
+
+function applyEvent(state: SessionState, event: SessionEvent): SessionState {
+  switch (event.type) {
+    case "session_started":
+      return { ...state, cwd: event.cwd };
+    case "settings_changed":
+      return { ...state, settings: event.settings };
+    case "prompt_accepted":
+      return { ...state, waiting: [...state.waiting, { runId: event.runId, content: event.content }] };
+    case "run_started":
+      return startRun(state, event);
+    case "run_ended":
+      return endRun(state, event);
+    case "reply_started":
+      return { ...state, retry: undefined, reply: { id: event.replyId, since: event.at, parts: [] } };
+    case "reply_ended":
+      return endReply(state, event);
+    case "retry_scheduled": {
+      const { attempt, attempts, reason } = event;
+      const retry = { attempt, attempts, reason, until: event.at + event.delayMs };
+      return add({ ...state, retry }, { kind: "retry", reason });
+    }
+    case "context_stripped":
+      return add(state, { kind: "notice", text: `The model refused the earlier ${event.what}: going on without.` });
+    case "question_asked":
+      return { ...state, questions: [...state.questions, event.question] };
+    case "question_answered":
+      return { ...state, questions: state.questions.filter((question) => question.id !== event.questionId) };
+    case "call_started":
+      return changeCall(state, event.callId, () => ({ startedAt: event.at }));
+    case "call_ended":
+      return endCall(state, event);
+    case "unreadable":
+      return add(state, {
+        kind: "notice",
+        text: `Event ${event.seq} of this session cannot be read. It is kept as it is.`,
+      });
+    case "prefix_set":
+    case "instructions_changed":
+    case "model_told":
+      return state;
+  }
+}
+
+function add(state: SessionState, ...entries: Entry[]): SessionState {
+  let { transcript } = state;
+  for (const entry of entries) transcript = { entry, length: (transcript?.length ?? 0) + 1, earlier: transcript };
+  return { ...state, transcript };
+}
+
+function startRun(state: SessionState, { runId, at }: EventOf<"run_started">): SessionState {
+  const prompt = state.waiting.find((each) => each.runId === runId);
+  const started = { ...state, waiting: state.waiting.filter((each) => each !== prompt), run: { id: runId, since: at } };
+  return prompt ? add(started, { kind: "prompt", ...prompt }) : started;
+}
+
+function endRun(state: SessionState, { runId, outcome, reason, at }: EventOf<"run_ended">): SessionState {
+  if (state.run?.id !== runId) return { ...state, waiting: state.waiting.filter((each) => each.runId !== runId) };
+  const idle = { ...settleCalls(state, state.calls.length), run: undefined, reply: undefined, retry: undefined };
+  return add({ ...idle, questions: [] }, { kind: "end", outcome, reason, durationMs: at - state.run.since });
+}
+
+function endReply(state: SessionState, { replyId, parts, stop, usage }: EventOf<"reply_ended">): SessionState {
+  return {
+    ...add(settleCalls(state, state.calls.length), { kind: "reply", id: replyId, parts, stop }),
+    reply: undefined,
+    calls: parts.flatMap((call) => (call.type === "call" ? [{ call, output: NO_TEXT }] : [])),
+    ...(usage && { usage: addUsage(state.usage, usage), contextTokens: inputTokens(usage) + usage.output }),
+  };
+}
+
+function endCall(state: SessionState, { callId, result, at }: EventOf<"call_ended">): SessionState {
+  const ended = changeCall(state, callId, () => ({ result, endedAt: at, output: NO_TEXT }));
+  const firstOpen = ended.calls.findIndex((each) => !each.result);
+  const questions = state.questions.filter((question) => question.callId !== callId);
+  return settleCalls({ ...ended, questions }, firstOpen < 0 ? ended.calls.length : firstOpen);
+}
+
+/** Moves the first `count` calls into the transcript. */
+function settleCalls(state: SessionState, count: number): SessionState {
+  const settled = state.calls.slice(0, count).map((each): Entry => ({ kind: "call", ...each }));
+  return add({ ...state, calls: state.calls.slice(count) }, ...settled);
+}
+
+function changeCall(state: SessionState, id: string, change: (call: CallState) => Partial<CallState>): SessionState {
+  const open = state.calls.find((each) => each.call.id === id && !each.result);
+  if (!open) return state;
+  return { ...state, calls: state.calls.map((each) => (each === open ? { ...open, ...change(open) } : each)) };
+}
+
+function applyDelta(state: SessionState, { item, part, kind, name, offset, text }: Delta): SessionState {
+  if (kind === "output") {
+    return changeCall(state, item, ({ output }) => ({ output: extendTail(output, offset, text, OUTPUT_TAIL_LENGTH) }));
+  }
+  if (state.reply?.id !== item) return state;
+  const parts = [...state.reply.parts];
+  parts[part] = { kind, name: name ?? parts[part]?.name, text: extend(parts[part]?.text ?? NO_TEXT, offset, text) };
+  return { ...state, reply: { ...state.reply, parts } };
+}

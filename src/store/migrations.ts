@@ -1,0 +1,45 @@
+/** The database's format. Its version is the number of migrations applied, so a released one is never changed. */
+import type { Database } from "bun:sqlite";
+
+const MIGRATIONS = [
+  `CREATE TABLE sessions (
+     id TEXT PRIMARY KEY,
+     cwd TEXT NOT NULL,
+     created_at INTEGER NOT NULL,
+     prompted_at INTEGER,
+     model TEXT,
+     owner_token TEXT,
+     owner_pid INTEGER
+   ) STRICT;
+   CREATE INDEX sessions_by_folder ON sessions (cwd, prompted_at);
+   CREATE TABLE events (
+     session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     seq INTEGER NOT NULL,
+     parent INTEGER NOT NULL,
+     at INTEGER NOT NULL,
+     body TEXT NOT NULL,
+     PRIMARY KEY (session_id, seq)
+   ) STRICT;
+   CREATE TABLE drafts (
+     session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     delta TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX drafts_by_session ON drafts (session_id);`,
+];
+
+export function migrate(database: Database): void {
+  const version = (): number =>
+    database.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
+  if (version() === MIGRATIONS.length) return;
+  database
+    .transaction(() => {
+      // Asked again under the write lock, since another process may have got here first.
+      const found = version();
+      if (found > MIGRATIONS.length) {
+        throw new Error(`it has format ${found}, and this Tiller knows up to ${MIGRATIONS.length}. Upgrade Tiller`);
+      }
+      for (const migration of MIGRATIONS.slice(found)) database.run(migration);
+      database.run(`PRAGMA user_version = ${MIGRATIONS.length}`);
+    })
+    .immediate();
+}

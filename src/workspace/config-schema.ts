@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { PROTOCOLS } from "../models/endpoint.ts";
+import { THINKING_LEVELS } from "../protocol/settings.ts";
+
+const count = z.int().positive();
+/** Timers overflow past 24 days, and nothing needs more than one. */
+const milliseconds = count.max(86_400_000);
+
+const ModelConfig = z.strictObject({ contextWindow: count, maxOutputTokens: count }).partial();
+
+const ProviderConfig = z
+  .strictObject({
+    protocol: z.enum(PROTOCOLS),
+    baseUrl: z.url({ protocol: /^https?$/, error: "expected an address such as http://127.0.0.1:8080/v1" }),
+    apiKeyEnv: z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable, not the key itself"),
+    headers: z.record(z.string(), z.string()),
+    firstByteTimeoutMs: milliseconds,
+    idleTimeoutMs: milliseconds,
+    models: z.record(z.string(), ModelConfig.optional()),
+  })
+  .partial();
+export type ProviderConfig = z.infer<typeof ProviderConfig>;
+
+export const Config = z
+  .strictObject({
+    model: z.string(),
+    thinking: z.enum(THINKING_LEVELS),
+    providers: z.record(z.string(), ProviderConfig.optional()),
+    retry: z.strictObject({ attempts: count.max(100), baseDelayMs: milliseconds }).partial(),
+  })
+  .partial();
+export type Config = z.infer<typeof Config>;

@@ -1,0 +1,21 @@
+/** The project's instructions for agents: one file from each folder, from its root down to the working folder. */
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isInside } from "../core/paths.ts";
+import { foldersDownToCwd, type Places } from "./places.ts";
+import { readUserFile } from "./user-files.ts";
+
+const FILE_NAMES = ["AGENTS.md", "CLAUDE.md"];
+
+export async function loadInstructions(places: Places): Promise<string> {
+  const sections: string[] = [];
+  for (const folder of foldersDownToCwd(places)) {
+    // A link in a cloned repository must not carry a file from elsewhere to the model.
+    const paths = FILE_NAMES.map((name) => join(folder, name));
+    const path = paths.find((each) => existsSync(each) && isInside(places.projectRoot, realpathSync(each)));
+    const text = path && (await readUserFile(path))?.replaceAll("\r\n", "\n").trim();
+    if (path && text)
+      sections.push(`Follow the project's instructions, from ${relative(places.cwd, path)}:\n\n${text}`);
+  }
+  return sections.join("\n\n");
+}

@@ -1,0 +1,41 @@
+/** Where things are on disk. */
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join } from "node:path";
+
+export interface Places {
+  cwd: string;
+  /** The repository around `cwd`, or else `cwd` itself. */
+  projectRoot: string;
+  configFolder: string;
+  dataFolder: string;
+}
+
+export function findPlaces(folder: string): Places {
+  const [cwd, home] = [realpathSync(folder), process.env.HOME || homedir()];
+  const xdg = (variable: string, fallback: string): string => {
+    const value = process.env[variable];
+    return join(value && isAbsolute(value) ? value : join(home, fallback), "tiller");
+  };
+  return {
+    cwd,
+    projectRoot: repositoryAround(cwd, existsSync(home) ? realpathSync(home) : home) ?? cwd,
+    configFolder: xdg("XDG_CONFIG_HOME", ".config"),
+    dataFolder: xdg("XDG_DATA_HOME", ".local/share"),
+  };
+}
+
+function repositoryAround(cwd: string, home: string): string | undefined {
+  // A repository of dotfiles must not make the whole home folder part of the project.
+  for (let folder = cwd; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return folder;
+  }
+  return undefined;
+}
+
+/** From the project's root down to the working folder. */
+export function foldersDownToCwd({ cwd, projectRoot }: Places): string[] {
+  const folders = [cwd];
+  for (let folder = cwd; folder !== projectRoot; folders.unshift(folder)) folder = dirname(folder);
+  return folders;
+}

@@ -1,0 +1,55 @@
+/** YAML that users write. Any mistake stops Tiller, with the file and line: half a config is never used. */
+import { type Document, isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import type { core, ZodType } from "zod";
+import { readUserFile, replaceUserFile, SetupError } from "./user-files.ts";
+
+export function parseYaml<T>(path: string, text: string, schema: ZodType<T>): T {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, stringKeys: true });
+  const at = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
+
+  const [mistake] = [...document.errors, ...document.warnings];
+  if (mistake) throw new SetupError(`${at(Math.min(mistake.pos[0], text.trimEnd().length))}: ${mistake.message}`);
+  const checked = schema.safeParse(contentOf(path, document));
+  if (checked.success) return checked.data;
+
+  const problems = checked.error.issues.flatMap(describeIssue);
+  throw new SetupError(problems.map(({ keys, problem }) => `${at(offsetOf(document, keys))}: ${problem}`).join("\n"));
+}
+
+/** Sets one value, and keeps the file's comments and layout. */
+export async function setInYamlFile(path: string, keys: string[], value: unknown): Promise<void> {
+  const document = parseDocument((await readUserFile(path)) ?? "");
+  document.setIn(keys, value);
+  replaceUserFile(path, document.toString({ lineWidth: 0 }));
+}
+
+function contentOf(path: string, document: Document): unknown {
+  try {
+    // A key with nothing after it, as when its content is commented out, is as good as absent.
+    return document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {};
+  } catch (error) {
+    throw new SetupError(`${path}: ${(error as Error).message}`);
+  }
+}
+
+function describeIssue(issue: core.$ZodIssue): { keys: PropertyKey[]; problem: string }[] {
+  if (issue.code !== "unrecognized_keys") {
+    return [{ keys: issue.path, problem: `${issue.path.join(".") || "the file"}: ${issue.message}` }];
+  }
+  return issue.keys.map((key) => {
+    const keys = [...issue.path, key];
+    return { keys, problem: `${keys.join(".")} is not a setting` };
+  });
+}
+
+/** Where the deepest of the keys that exists is written. */
+function offsetOf(document: Document, keys: PropertyKey[]): number {
+  for (let depth = keys.length; depth > 0; depth--) {
+    const parent = document.getIn(keys.slice(0, depth - 1), true);
+    const written = isMap(parent) ? parent.items.map((pair) => pair.key).filter(isScalar) : [];
+    const key = written.find((each) => each.value === keys[depth - 1]);
+    if (key?.range) return key.range[0];
+  }
+  return 0;
+}

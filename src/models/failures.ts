@@ -1,0 +1,129 @@
+/** Every way a request can fail, in words that name the cause and the fix. None holds a key, or runs long. */
+import { ModelError, type ModelErrorKind } from "../core/model.ts";
+import { askedWaitMs, kindOf, type ProviderError, readError } from "./classify.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { ProxySetting } from "./proxy.ts";
+
+const LONGEST_QUOTE = 400;
+/** Anything shorter is a placeholder, and hiding it would only garble the text. */
+const SHORTEST_SECRET = 6;
+
+const setting = ({ provider }: Endpoint, key: string): string => `providers.${provider}.${key}`;
+const modelSetting = (endpoint: Endpoint, key: string): string =>
+  setting(endpoint, `models.${endpoint.modelId}.${key}`);
+
+/** Someone else's text as one short, plain line. */
+function quote({ apiKey = "", headers = {} }: Endpoint, text: string): string {
+  const secrets = [apiKey, ...Object.values(headers)].flatMap((value) => value.split(/\s+/));
+  const safe = secrets
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
+  const isPage = /^\s*</.test(safe);
+  const prose = isPage ? safe.replace(/<(style|script)\b.*?(<\/\1>|$)|<[^<>]*>/gis, " ") : safe;
+  const characters = [...prose.replace(/[\s\p{Cc}]+/gu, " ").trim()];
+  return characters.slice(0, LONGEST_QUOTE).join("") + (characters.length > LONGEST_QUOTE ? "…" : "");
+}
+
+const sentences = (cause: string, fix: string | undefined): string =>
+  fix ? `${cause.replace(/\.$/, "")}. ${fix}` : cause;
+
+/** `response` is absent when the error came inside a stream that began well. */
+export function providerFailure(endpoint: Endpoint, body: unknown, response?: Response): ModelError {
+  const error = readError(body, response?.status);
+  const kind = kindOf(error, endpoint.modelId, response?.headers);
+  const what = response ? `answered ${response.status}` : "reported an error";
+  const cause = [`${endpoint.provider} ${what}`, quote(endpoint, error.message)].filter(Boolean).join(": ");
+  return new ModelError(
+    kind,
+    sentences(cause, fixFor(endpoint, kind, error)),
+    response && askedWaitMs(response.headers),
+  );
+}
+
+function fixFor(endpoint: Endpoint, kind: ModelErrorKind, error: ProviderError): string | undefined {
+  switch (kind) {
+    case "auth":
+      if (endpoint.apiKey) return `Check the key in ${endpoint.keySource ?? setting(endpoint, "apiKeyEnv")}.`;
+      return `No key was sent: name its variable in ${setting(endpoint, "apiKeyEnv")}, or set ${setting(endpoint, "headers")}.`;
+    case "quota":
+      return "Add credit or raise the account's limit, or choose another model.";
+    case "overflow":
+      return `Start a new session, or choose a model with a larger window and check ${modelSetting(endpoint, "contextWindow")}.`;
+    case "rejected":
+      return fixForRejection(endpoint, error);
+    case "transient":
+    case "images":
+    case "reasoning":
+      return undefined;
+  }
+}
+
+function fixForRejection(endpoint: Endpoint, { status, message, labels }: ProviderError): string | undefined {
+  const said = `${labels} ${message}`;
+  if (status === 407)
+    return "The proxy wants a login: give it as http://USER:PASSWORD@HOST:PORT in the proxy variable.";
+  if (status === 404 || status === 405) return `Check the model's id, and ${setting(endpoint, "baseUrl")}.`;
+  if (/max_(completion_|output_)?tokens/.test(said)) return `Set ${modelSetting(endpoint, "maxOutputTokens")}.`;
+  if (/tools with reasoning/.test(said)) return `Set ${setting(endpoint, "protocol")} to openai-responses.`;
+  if (/thinking|reasoning|effort/.test(said)) return "Try another thinking level, such as auto.";
+  return undefined;
+}
+
+export function networkFailure(endpoint: Endpoint, error: unknown, proxy?: ProxySetting): ModelError {
+  // The code alone: the runtime's own message may quote an address with a password in it.
+  const code = String(Object(error).code ?? "no reason given");
+  const server = `${endpoint.provider} at ${new URL(endpoint.baseUrl).host}`;
+  if (/ALTNAME|EXPIRED|NOT_YET_VALID/.test(code)) {
+    const fix = `Check ${setting(endpoint, "baseUrl")} and this machine's clock.`;
+    return new ModelError("rejected", `The certificate of ${server} is not valid (${code}). ${fix}`);
+  }
+  if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
+    const fix = "Add its authority to the system's store, or name its PEM file in NODE_EXTRA_CA_CERTS.";
+    return new ModelError("rejected", `The certificate of ${server} is not trusted (${code}). ${fix}`);
+  }
+  if (proxy && /UnsupportedProxy|InvalidProxy|INVALID_ARG|INVALID_URL/.test(code)) {
+    return new ModelError("rejected", `${proxy.variable} must name an HTTP or HTTPS proxy, as http://HOST:PORT.`);
+  }
+  if (code === "ECONNRESET") return new ModelError("transient", `The connection to ${server} was lost`);
+  const route = proxy ? `, ${proxy.variable} and NO_PROXY` : " and that the server is running";
+  return new ModelError(
+    "transient",
+    `Cannot reach ${server} (${code}). Check ${setting(endpoint, "baseUrl")}${route}.`,
+  );
+}
+
+export function silence(endpoint: Endpoint, phase: keyof Endpoint["timeouts"]): ModelError {
+  const [what, key] =
+    phase === "firstByteMs" ? ["did not answer within", "firstByteTimeoutMs"] : ["went silent for", "idleTimeoutMs"];
+  const cause = `${endpoint.provider} ${what} ${endpoint.timeouts[phase] / 1000} s`;
+  return new ModelError("transient", `${cause}. If it is only slow, raise ${setting(endpoint, key)}.`);
+}
+
+export function redirected(endpoint: Endpoint, location: string | null): ModelError {
+  const target = quote(endpoint, location?.replace(/\?.*/, "") ?? "another address");
+  const fix = `Redirects are not followed: if you trust that address, put it in ${setting(endpoint, "baseUrl")}.`;
+  return new ModelError("rejected", `${endpoint.provider} redirects to ${target}. ${fix}`);
+}
+
+export function notAStream(endpoint: Endpoint, text: string): ModelError {
+  const cause = `${endpoint.provider} answered with something other than a stream: ${quote(endpoint, text)}`;
+  const fix = `Check ${setting(endpoint, "baseUrl")} and ${setting(endpoint, "protocol")}.`;
+  return new ModelError("rejected", sentences(cause, fix));
+}
+
+export function unsendableHeaders(endpoint: Endpoint): ModelError {
+  const places = [
+    endpoint.apiKey && (endpoint.keySource ?? "the key"),
+    endpoint.headers && setting(endpoint, "headers"),
+  ];
+  return new ModelError("auth", `Check ${places.filter(Boolean).join(" and ")} for a character that HTTP cannot send.`);
+}
+
+export function cutShort({ provider }: Endpoint): ModelError {
+  return new ModelError("transient", `${provider} stopped before the end of its reply`);
+}
+
+export function unreadable(endpoint: Endpoint, error: unknown): ModelError {
+  const reason = quote(endpoint, error instanceof Error ? error.message : String(error));
+  return new ModelError("transient", `${endpoint.provider} sent a reply that cannot be read: ${reason}`);
+}

@@ -12,7 +12,7 @@ const LINK_END = "\x1b]8;;\x1b\\";
 
 /** Chinese and Japanese, which break between characters. Brackets and stops stay with the character beside them. */
 const CJK = "\\u2e80-\\u9fff\\uf900-\\ufaff\\uff00-\\uffef\\u{20000}-\\u{3ffff}";
-const WORD = new RegExp(`[（「『【《〈]?(?:[${CJK}]|[^ ${CJK}]+)[\\p{M}）」』】》〉、。，：；！？,.:;!?)]*`, "gu");
+const WORD = new RegExp(`[（「『【《〈“‘]?(?:[${CJK}]|[^ ${CJK}]+)[\\p{M}）」』】》〉”’、。，：；！？,.:;!?)]*`, "gu");
 
 let segmenter: Intl.Segmenter | undefined;
 

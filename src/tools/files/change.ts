@@ -1,0 +1,103 @@
+/** The one write path. A file is changed only if it still is, byte for byte, the version that the model last saw. */
+import { existsSync } from "node:fs";
+import { type Action, type ToolContext, ToolError } from "../../core/tool.ts";
+import { type EditRequest, planEdit } from "../matching/plan.ts";
+import { excerpt, sizeInWords, textResult } from "../results.ts";
+import { diffOf, summarize, unifiedLines } from "./diff.ts";
+import { applySplices, decode, isBinary, rewrite } from "./encoding.ts";
+import { explaining } from "./errors.ts";
+import { inspect, readUpTo } from "./open.ts";
+import { assertUnmoved, type Located } from "./paths.ts";
+import { assertWritable, createFile, replaceFile } from "./save.ts";
+import { hashOf, MAX_FILE_BYTES, recall, remember } from "./versions.ts";
+
+const MAX_CHANGE_LINES_SHOWN = 60;
+
+interface Change {
+  /** Undefined for a new file. */
+  before?: Buffer;
+  after: Buffer;
+  /** What the model is told once it is saved. */
+  report: string;
+}
+
+/** By real path, the latest save under way. Sessions share these, so none writes between another's check and save. */
+const saving = new Map<string, Promise<void>>();
+
+export async function prepareWrite(file: Located, content: string, context: ToolContext): Promise<Action> {
+  if (!existsSync(file.path))
+    return actionFor(file, { after: Buffer.from(content), report: `Created ${file.name}.` }, context);
+  const before = await loadSeen(file, context);
+  return actionFor(
+    file,
+    { before, after: rewrite(decode(before), content), report: `Replaced ${file.name}.` },
+    context,
+  );
+}
+
+export async function prepareEdit(file: Located, request: EditRequest, context: ToolContext): Promise<Action> {
+  if (!request.oldText) throw new ToolError("old_string is empty. To create a file or fill an empty one, use write.");
+  const before = await loadSeen(file, context);
+  const original = decode(before);
+  const { splices, outcome } = planEdit(original.text, request);
+  const after = applySplices(original, splices);
+  return actionFor(file, { before, after, report: `Edited ${file.name}: ${outcome}` }, context);
+}
+
+function actionFor(file: Located, change: Change, { signal }: ToolContext): Action {
+  const { path } = file;
+  if (change.after.length > MAX_FILE_BYTES) throw tooLarge(`${file.name} would be`);
+  const diff = diffOf(path, change.before, change.after);
+  return {
+    access: { kind: "write", path, diff },
+    async run() {
+      await inTurn(path, () => explaining(file.name, () => save(file, change, signal)));
+      return { ...textResult(change.report, summarize(diff)), diff, seen: { path, hash: remember(change.after) } };
+    },
+  };
+}
+
+async function inTurn(path: string, job: () => Promise<void>): Promise<void> {
+  const turn = saving.get(path)?.then(job, job) ?? job();
+  saving.set(path, turn);
+  await turn.finally(() => saving.get(path) === turn && saving.delete(path));
+}
+
+async function save(file: Located, { before, after }: Change, signal: AbortSignal): Promise<void> {
+  assertUnmoved(file);
+  if (!before) return createFile(file, after);
+  await replaceFile(file, before, after, async () => {
+    const current = await load(file, signal);
+    if (!current.equals(before)) throw changedSince(file, before, current);
+  });
+}
+
+/** Its errors say nothing of what is in a file that the model has not read, since the gate has not been asked yet. */
+function loadSeen(file: Located, context: ToolContext): Promise<Buffer> {
+  return explaining(file.name, async () => {
+    const bytes = await load(file, context.signal);
+    if (isBinary(bytes)) throw new ToolError(`${file.name} is a binary file. Use bash to change it.`);
+    const seenHash = context.seenHash(file.path);
+    if (!seenHash) throw new ToolError(`${file.name} exists and you have not read it. Read it first.`);
+    if (hashOf(bytes) !== seenHash) throw changedSince(file, recall(seenHash), bytes);
+    await assertWritable(file);
+    return bytes;
+  });
+}
+
+async function load(file: Located, signal: AbortSignal): Promise<Buffer> {
+  await inspect(file);
+  const bytes = await readUpTo(file.path, MAX_FILE_BYTES, signal);
+  if (!bytes) throw tooLarge(`${file.name} is`);
+  return bytes;
+}
+
+const tooLarge = (subject: string): ToolError =>
+  new ToolError(`${subject} over ${sizeInWords(MAX_FILE_BYTES)}, the limit for edit and write. Use bash.`);
+
+/** Showing the change does not count as a read: the reply's later calls were written without knowing of it. */
+function changedSince({ path, name }: Located, seen: Buffer | undefined, current: Buffer): ToolError {
+  const refusal = `${name} has changed since you read it, so nothing was written. Read it again, and keep what changed.`;
+  const lines = seen ? unifiedLines(diffOf(path, seen, current)) : [];
+  return new ToolError(lines.length ? `${refusal}\n${excerpt(lines, MAX_CHANGE_LINES_SHOWN)}` : refusal);
+}

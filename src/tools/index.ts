@@ -1,0 +1,18 @@
+/** The built-in tools. Their declarations go into every request, so each loads its machinery only when called. */
+import type { Tool } from "../core/tool.ts";
+import { bashTool } from "./bash.ts";
+import { editTool } from "./edit.ts";
+import { globTool } from "./glob.ts";
+import { grepTool } from "./grep.ts";
+import { readTool } from "./read.ts";
+import type { ToolSetup } from "./setup.ts";
+import { writeTool } from "./write.ts";
+
+export const createTools = (setup: ToolSetup): Tool[] => [
+  readTool(),
+  writeTool(),
+  editTool(),
+  bashTool(setup),
+  grepTool(setup),
+  globTool(setup),
+];

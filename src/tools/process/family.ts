@@ -1,0 +1,49 @@
+/**
+ * Everything that descends from a child that leads a session. That is its process group, and on Linux also the
+ * groups that programs such as `timeout` start inside the session. Only what calls setsid leaves the family.
+ */
+import { readdirSync, readFileSync } from "node:fs";
+
+/** The waits between looks at a family that was told to end. After the last, about a second in all, it is killed. */
+const PATIENCE_MS = [2, 4, 8, 16, 32, 64, 125, 250, 250, 250];
+
+/** Signal 0 sends nothing. Returns whether the group exists. */
+export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Resolves with whether there was anything to end. */
+export async function endFamily(session: number): Promise<boolean> {
+  let groups = liveGroups(session);
+  if (groups.length === 0) return false;
+  for (const group of groups) signalGroup(group, "SIGTERM");
+  for (const wait of PATIENCE_MS) {
+    await Bun.sleep(wait);
+    groups = liveGroups(session);
+    if (groups.length === 0) break;
+  }
+  for (const group of groups) signalGroup(group, "SIGKILL");
+  return true;
+}
+
+function liveGroups(session: number): number[] {
+  if (process.platform !== "linux") return signalGroup(session, 0) ? [session] : [];
+  const processes = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  // Zombies do not count: in a container without an init, nobody ever collects them.
+  const members = processes.map(statusOf).filter(([state, , , id]) => Number(id) === session && state !== "Z");
+  return [...new Set(members.map(([, , group]) => Number(group)))];
+}
+
+/** State, parent, group, session and more. Empty for a process that has just gone. */
+function statusOf(pid: string): string[] {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,6 @@
+/** What the tools that start programs need from the host. */
+export interface ToolSetup {
+  ripgrepPath: string;
+  /** The environment of child processes. It holds no provider keys. */
+  env: Record<string, string>;
+}

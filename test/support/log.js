@@ -14,4 +14,7 @@ export const query = (world, sql) => withDatabase(world, (database) => database.
 
 /** Every stored event, of every session, in the order stored. */
 export const storedEvents = (world) =>
-  query(world, "SELECT seq, parent, body FROM events ORDER BY rowid").map(({ body, ...row }) => ({ ...row, ...JSON.parse(body) }));
+  query(world, "SELECT seq, parent, body FROM events ORDER BY rowid").map(({ body, ...row }) => ({
+    ...row,
+    ...JSON.parse(body),
+  }));

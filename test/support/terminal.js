@@ -47,7 +47,10 @@ export function openTerminal(world, args = [], { columns = 80, rows = 24, env, c
       const text = line.translateToString(!(joinWrapped && buffer.getLine(y + 1)?.isWrapped));
       lines.push(joinWrapped && line.isWrapped ? lines.pop() + text : text);
     }
-    return lines.map((line) => line.trimEnd()).join("\n").trimEnd();
+    return lines
+      .map((line) => line.trimEnd())
+      .join("\n")
+      .trimEnd();
   };
   const holds = (text, wanted) => (typeof wanted === "string" ? text.includes(wanted) : wanted.test(text));
 
@@ -68,7 +71,7 @@ export function openTerminal(world, args = [], { columns = 80, rows = 24, env, c
     ready: () => terminal.shows("Ask for a change"),
     async type(text) {
       terminal.press(text);
-      await terminal.shows(text.slice(-20));
+      await terminal.shows(text.slice(-20).trim());
     },
     async submit(text) {
       await terminal.type(text);
@@ -76,8 +79,19 @@ export function openTerminal(world, args = [], { columns = 80, rows = 24, env, c
     },
     /** Waits for a question about `subject` to take keys, answers it, and waits for it to go. */
     async answer(subject, key) {
-      const asking = () => holds(terminal.screen().split("\n").filter((row) => row.startsWith("┃")).join("\n"), subject);
-      await terminal.until(() => asking() && terminal.screen().includes("esc to refuse"), `a question about ${subject}`);
+      const asking = () =>
+        holds(
+          terminal
+            .screen()
+            .split("\n")
+            .filter((row) => row.startsWith("┃"))
+            .join("\n"),
+          subject,
+        );
+      await terminal.until(
+        () => asking() && terminal.screen().includes("esc to refuse"),
+        `a question about ${subject}`,
+      );
       terminal.press(key);
       await terminal.hides("esc to refuse");
     },

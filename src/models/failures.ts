@@ -7,6 +7,7 @@ import type { ProxySetting } from "./proxy.ts";
 const LONGEST_QUOTE = 400;
 /** Anything shorter is a placeholder, and hiding it would only garble the text. */
 const SHORTEST_SECRET = 6;
+const PROXY_LOGIN = "The proxy wants a login: give it as http://USER:PASSWORD@HOST:PORT in the proxy variable.";
 
 const setting = ({ provider }: Endpoint, key: string): string => `providers.${provider}.${key}`;
 const modelSetting = (endpoint: Endpoint, key: string): string =>
@@ -60,8 +61,7 @@ function fixFor(endpoint: Endpoint, kind: ModelErrorKind, error: ProviderError):
 
 function fixForRejection(endpoint: Endpoint, { status, message, labels }: ProviderError): string | undefined {
   const said = `${labels} ${message}`;
-  if (status === 407)
-    return "The proxy wants a login: give it as http://USER:PASSWORD@HOST:PORT in the proxy variable.";
+  if (status === 407) return PROXY_LOGIN;
   if (status === 404 || status === 405) return `Check the model's id, and ${setting(endpoint, "baseUrl")}.`;
   if (/max_(completion_|output_)?tokens/.test(said)) return `Set ${modelSetting(endpoint, "maxOutputTokens")}.`;
   if (/tools with reasoning/.test(said)) return `Set ${setting(endpoint, "protocol")} to openai-responses.`;
@@ -83,6 +83,12 @@ export function networkFailure(endpoint: Endpoint, error: unknown, proxy?: Proxy
   }
   if (proxy && /UnsupportedProxy|InvalidProxy|INVALID_ARG|INVALID_URL/.test(code)) {
     return new ModelError("rejected", `${proxy.variable} must name an HTTP or HTTPS proxy, as http://HOST:PORT.`);
+  }
+  if (proxy && code === "ERR_PROXY_TUNNEL") {
+    const { status } = Object(error);
+    const cause = `The proxy in ${proxy.variable} answered ${status} when asked for ${server}`;
+    const fix = status === 407 ? PROXY_LOGIN : "Have it allow that host, or list the host in NO_PROXY.";
+    return new ModelError(status >= 500 ? "transient" : "rejected", sentences(cause, fix));
   }
   if (code === "ECONNRESET") return new ModelError("transient", `The connection to ${server} was lost`);
   const route = proxy ? `, ${proxy.variable} and NO_PROXY` : " and that the server is running";

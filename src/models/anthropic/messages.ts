@@ -1,6 +1,6 @@
 /** The adapter for Anthropic's Messages API. */
 import { BaseAnthropic } from "@anthropic-ai/sdk/client";
-import * as Api from "@anthropic-ai/sdk/resources/messages/messages";
+import type * as Api from "@anthropic-ai/sdk/resources/messages/messages";
 import type { Reply } from "../../core/model.ts";
 import type { Usage } from "../../protocol/content.ts";
 import type { Adapter } from "../adapter.ts";
@@ -26,7 +26,9 @@ interface Block {
 export const adapter: Adapter = async (request, connection, parts) => {
   const options = connection.sdkOptions({ "anthropic-version": API_VERSION });
   const client = new BaseAnthropic({ ...options, streamIdleTimeout: null, openTelemetry: false });
-  const events = await new Api.Messages(client).create(messagesRequest(connection.endpoint, request));
+  // `messages.create` is this same call, except that it prints to the terminal about models that will be retired.
+  const body = messagesRequest(connection.endpoint, request);
+  const events = await client.post<AsyncIterable<Api.RawMessageStreamEvent>>("/v1/messages", { body, stream: true });
 
   const blocks = new Map<number, Block | undefined>();
   let usage: Usage | undefined;

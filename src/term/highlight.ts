@@ -9,6 +9,9 @@ import type { Theme } from "./theme.ts";
 /** Longer lines are left plain: they are data or minified, and some grammars take quadratic time over them. */
 const MAX_LINE = 500;
 const MAX_CONTEXT = 1000;
+/** Parsing context again may cost this many characters, plus so many for each character of code. Then it is dropped. */
+const FIRST_ALLOWANCE = 8000;
+const ALLOWANCE_PER_CHARACTER = 4;
 
 /** By highlight.js scope. `null` is plain text inside something coloured, and an unlisted scope inherits. */
 const ROLES: Record<string, keyof Theme | null> = {
@@ -55,6 +58,7 @@ export function createHighlighter(languageOrExtension: string, theme: Theme): Hi
   const language = findLanguage(languageOrExtension.replace(/^\./, ""));
   /** The lines that opened the comments, strings and so on that are still open. They are parsed again with each line. */
   let context = "";
+  let allowance = FIRST_ALLOWANCE;
 
   function highlight(line: string): { painted: string; context: string } {
     if (!language || !line || line.length > MAX_LINE) return { painted: line, context };
@@ -63,14 +67,15 @@ export function createHighlighter(languageOrExtension: string, theme: Theme): Hi
     const { painted, openBefore, openThroughout, openAfter } = paintLastLine(html, theme);
     if (openAfter === 0) return { painted, context: "" };
     const changesNothing = openBefore === openThroughout && openAfter === openThroughout;
-    return { painted, context: changesNothing ? context : source.length <= MAX_CONTEXT ? source : "" };
+    return { painted, context: changesNothing ? context : source };
   }
 
   return {
     peek: (line) => highlight(line).painted,
     next(line) {
       const result = highlight(line);
-      context = result.context;
+      if (line) allowance += line.length * ALLOWANCE_PER_CHARACTER - context.length;
+      context = result.context.length <= Math.min(allowance, MAX_CONTEXT) ? result.context : "";
       return result.painted;
     },
   };

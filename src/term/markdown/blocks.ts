@@ -78,7 +78,7 @@ export class Blocks {
     if (this.#open?.kind !== "longLine") this.addLine(piece);
     const open = this.#open;
     const text = open?.kind === "longLine" ? open.lastRow + this.#inline(piece) : this.#inline(this.#held().join("\n"));
-    const rows = wrap(text, this.#page.textWidth);
+    const rows = this.#wrap(text);
     const lastRow = (rows.at(-1) ?? "").length <= MAX_HELD_LENGTH ? rows.pop() : "";
     this.#page.write(rows);
     this.#open = { kind: "longLine", lastRow: lastRow ?? "" };
@@ -246,11 +246,16 @@ export class Blocks {
   }
 
   #writeProse(styled: string): void {
-    if (styled) this.#page.write(wrap(styled, this.#page.textWidth));
+    if (styled) this.#page.write(this.#wrap(styled));
+  }
+
+  /** A line of entities can come to nothing, and must not look like the gap between blocks. */
+  #wrap(styled: string): string[] {
+    return wrap(styled, this.#page.textWidth).filter((row) => row.trim());
   }
 
   #cell(source: string): string {
-    return this.#inline(source.replace(/(?<!`)<br ?\/?>(?!`)/g, "\n"));
+    return this.#inline(source.replace(/(?<!`)<br ?\/?>(?!`)/g, "\n")).trim();
   }
 
   #inline(source: string): string {

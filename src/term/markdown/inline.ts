@@ -10,8 +10,7 @@ const HAS_MARKS = /[*_`~[\\&]/;
 const [FILLER, NEWLINE, UNDERSCORE, TILDE] = ["\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"];
 const MASKS: Record<string, string> = { [NEWLINE]: "\n", [UNDERSCORE]: "_", [TILDE]: "~" };
 
-const CJK = "[\\u2e80-\\u9fff\\uac00-\\ud7af\\uff00-\\uffef]";
-const MARKS_BESIDE_CJK = new RegExp(`(?<=${CJK})[*~]+(?=[^ *~])|(?<=[^ *~\\\\])[*~]+(?=${CJK})`, "g");
+const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]/;
 const NAME_WITH_UNDERSCORES = /https?:\/\/[^\s\\]*[^\s\\_]|\b__[a-z]+__(?=\.\w|\()/g;
 const LINK_OR_ADDRESS = /\x1b\]8;;.*?\x1b\]8;;\x1b\\|https?:\/\/[^\s\x1b<>"\u2e80-\uffef]+/gs;
 const LINK_CODE = /\x1b\]8;;[^\x1b]*\x1b\\/g;
@@ -45,8 +44,15 @@ function mask(source: string): string {
   return source
     .replaceAll("\n", ` ${NEWLINE} `)
     .replace(NAME_WITH_UNDERSCORES, (name) => name.replaceAll("_", UNDERSCORE))
-    .replace(/(?<![~\\])~(?!~)/g, TILDE)
-    .replace(MARKS_BESIDE_CJK, `${FILLER}$&${FILLER}`); // Or a mark between punctuation and a letter would not count.
+    .replace(/\\.|\*+|~+/g, maskMark);
+}
+
+function maskMark(mark: string, index: number, source: string): string {
+  if (mark === "~") return TILDE;
+  const neighbours = (source[index - 1] ?? " ") + (source[index + mark.length] ?? " ");
+  // CommonMark ignores a mark between punctuation and a letter, which is common in text without spaces.
+  const isBesideCjk = mark[0] !== "\\" && CJK.test(neighbours) && !neighbours.includes(" ");
+  return isBesideCjk ? FILLER + mark + FILLER : mark;
 }
 
 function unmask(text: string): string {

@@ -9,7 +9,7 @@
  * - Markers and fences count at any indentation, so indented code exists only outside lists and quotes. A fence in a
  *   list runs to its closing line however its code is indented.
  * - An underline takes three characters, and makes a heading of one line only.
- * - HTML, `<autolinks>`' brackets, reference links and their definitions are shown as written. `<br>` works in a cell.
+ * - HTML, the brackets of `<https://...>`, reference links and their definitions are shown as written. `<br>` works in a cell.
  * - A table ends at a line with no pipe. A pipe in a code span divides nothing, and surplus cells join the last one.
  *   A table that outgrows `maxRows` keeps the column widths that it has by then.
  * - Emphasis works beside CJK punctuation, and spans at most four lines or about 2,000 characters. A single `~`, and

@@ -99,7 +99,8 @@ function roomForCells(columns: readonly number[], width: number): number {
 }
 
 /** Narrow columns get what they ask for, and the others share the rest equally. */
-function fit(wanted: readonly number[], room: number): number[] | undefined {
+function fit(wanted: readonly number[], room: number): readonly number[] | undefined {
+  if (sum(wanted) <= room) return wanted;
   if (sum(wanted.map((cells) => Math.min(cells, MIN_COLUMN))) > room) return undefined;
   const widths = [...wanted];
   const narrowestFirst = [...wanted.entries()].sort(([, a], [, b]) => a - b);

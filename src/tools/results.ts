@@ -2,8 +2,9 @@
 import type { ToolResult } from "../protocol/events.ts";
 
 const MAX_RESULT_BYTES = 50_000;
-/** What is left of a result once there is room for notes, which may name a long path or two. */
+/** What is left of a result once there is room for its notes. */
 export const MAX_BODY_BYTES = MAX_RESULT_BYTES - 2000;
+const MAX_NOTE_LENGTH = 400;
 export const MAX_LINE_LENGTH = 2000;
 
 export function textResult(text: string, summary: string, status: ToolResult["status"] = "ok"): ToolResult {
@@ -12,7 +13,7 @@ export function textResult(text: string, summary: string, status: ToolResult["st
 
 /** Tiller's own remarks stand in brackets, apart from what a file or a command said. */
 export function withNotes(body: string, notes: string[]): string {
-  return [body, ...notes.map((note) => `[${note}]`)].filter(Boolean).join("\n");
+  return [body, ...notes.map((note) => `[${cutLine(note, MAX_NOTE_LENGTH)}]`)].filter(Boolean).join("\n");
 }
 
 export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
@@ -26,8 +27,8 @@ export function sizeInWords(bytes: number): string {
 export const characterStart = (text: string, offset: number): number =>
   (text.codePointAt(offset - 1) ?? 0) > 0xffff ? offset - 1 : offset;
 
-export function cutLine(line: string): string {
-  return line.length > MAX_LINE_LENGTH ? `${line.slice(0, characterStart(line, MAX_LINE_LENGTH))}… [line cut]` : line;
+export function cutLine(line: string, maxLength = MAX_LINE_LENGTH): string {
+  return line.length > maxLength ? `${line.slice(0, characterStart(line, maxLength))}… [line cut]` : line;
 }
 
 /** The gutter is not a tab, which models would take for part of the indentation. */

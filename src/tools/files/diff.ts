@@ -5,19 +5,33 @@ import { cutLine } from "../results.ts";
 import { decode } from "./encoding.ts";
 
 const CONTEXT_LINES = 3;
-/** After this, the diff shows all of the old text as removed and all of the new as added. */
+/** After this, the diff shows all between the first and the last change as replaced. */
 const DIFF_TIMEOUT_MS = 250;
 
-type Hunks = FileDiff["hunks"];
-
 export function diffOf(path: string, before: Buffer | undefined, after: Buffer): FileDiff {
-  const [oldText, newText] = [before ? decode(before).text : "", decode(after).text];
-  const hunks = (oldText ? shortestHunks(oldText, newText) : undefined) ?? wholeHunks(oldText, newText);
+  const [oldLines, newLines] = [before ? linesOf(before) : [], linesOf(after)];
+  // Leaving out what both start and end with keeps a small change to a large file quick.
+  const shorter = Math.min(oldLines.length, newLines.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && oldLines[head] === newLines[head]) head++;
+  while (head + tail < shorter && oldLines.at(-1 - tail) === newLines.at(-1 - tail)) tail++;
+  const skipped = Math.max(0, head - CONTEXT_LINES);
+  const middleOf = (lines: string[]): string[] => lines.slice(skipped, lines.length - tail + CONTEXT_LINES);
+
+  const hunks = hunksBetween(middleOf(oldLines), middleOf(newLines)).map(({ oldStart, newStart, lines }) => ({
+    oldStart: oldStart + skipped,
+    newStart: newStart + skipped,
+    // A backslash starts the remark on a missing final line end.
+    lines: lines.filter((line) => !line.startsWith("\\")).map((line) => line.replace(/\r?\n?$/, "")),
+  }));
   return { path, isNew: !before, hunks };
 }
 
 export const unifiedLines = ({ hunks }: FileDiff): string[] =>
-  hunks.flatMap(({ oldStart, newStart, lines }) => [`@@ -${oldStart} +${newStart} @@`, ...lines.map(cutLine)]);
+  hunks.flatMap(({ oldStart, newStart, lines }) => [
+    `@@ -${oldStart} +${newStart} @@`,
+    ...lines.map((line) => cutLine(line)),
+  ]);
 
 /** Such as "+3 -1". */
 export function summarize({ hunks }: FileDiff): string {
@@ -25,20 +39,14 @@ export function summarize({ hunks }: FileDiff): string {
   return ["+", "-"].map((sign) => sign + lines.filter((line) => line.startsWith(sign)).length).join(" ");
 }
 
-function shortestHunks(oldText: string, newText: string): Hunks | undefined {
+function hunksBetween(oldLines: string[], newLines: string[]): FileDiff["hunks"] {
   const options = { context: CONTEXT_LINES, timeout: DIFF_TIMEOUT_MS };
-  return structuredPatch("", "", oldText, newText, "", "", options)?.hunks.map(({ oldStart, newStart, lines }) => ({
-    oldStart,
-    newStart,
-    // A backslash starts the remark on a missing final line end.
-    lines: lines.filter((line) => !line.startsWith("\\")).map((line) => line.replace(/\r$/, "")),
-  }));
+  const isTrivial = oldLines.length === 0 && newLines.length > 0;
+  const patch = !isTrivial && structuredPatch("", "", oldLines.join(""), newLines.join(""), "", "", options);
+  if (patch) return patch.hunks;
+  const lines = [...oldLines.map((line) => `-${line}`), ...newLines.map((line) => `+${line}`)];
+  return [{ oldStart: 1, newStart: 1, lines }];
 }
 
-function wholeHunks(oldText: string, newText: string): Hunks {
-  const signed = (sign: string, text: string): string[] => linesOf(text).map((line) => sign + line);
-  const lines = [...signed("-", oldText), ...signed("+", newText)];
-  return lines.length ? [{ oldStart: 1, newStart: 1, lines }] : [];
-}
-
-const linesOf = (text: string): string[] => (text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : []);
+/** Each with its line end. */
+const linesOf = (bytes: Buffer): string[] => decode(bytes).text.match(/[^\n]*\n|[^\n]+/g) ?? [];

@@ -32,7 +32,8 @@ export function replaceLoosely(
     if (isBlank(newLines.at(end))) newLines.splice(end, 1);
   };
   // What follows a final line end is not a line.
-  if (isBlank(oldLines.at(-1))) dropFromBoth(-1);
+  const takesLineEnd = isBlank(oldLines.at(-1));
+  if (takesLineEnd) dropFromBoth(-1);
 
   // Blank lines around the text belong to the match only as far as the file has them too.
   let first = line;
@@ -49,6 +50,7 @@ export function replaceLoosely(
   const lines = sharedLines(oldLines, newLines).map((old, index) => (old === undefined ? fitted[index] : matched[old]));
 
   const start = file.startOf(first);
-  const before = file.text.slice(start, file.startOf(first + matched.length));
-  return { start, before, after: lines.join("\n") + (lines.length > 0 && before.endsWith("\n") ? "\n" : "") };
+  const body = matched.join("\n");
+  const lineEnd = takesLineEnd && start + body.length < file.text.length ? "\n" : "";
+  return { start, before: body + lineEnd, after: lines.length > 0 ? lines.join("\n") + lineEnd : "" };
 }

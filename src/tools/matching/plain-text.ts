@@ -43,9 +43,8 @@ export class PlainText {
     return low;
   }
 
-  /** Past the last line, this is the end of the text. */
   startOf(line: number): number {
-    return line === 0 ? 0 : (this.#lineEnds[line - 1] ?? this.text.length - 1) + 1;
+    return (this.#lineEnds[line - 1] ?? -1) + 1;
   }
 
   /** Turns splices that count from `origin` into splices of the original. New lines end as their neighbour does. */

@@ -24,6 +24,8 @@ interface Anchor {
 /** One level of indentation, as each side writes it. */
 type Units = Omit<Anchor, "line">;
 
+const MARGIN: Anchor = { line: 0, model: "", file: "" };
+
 const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 const hasText = (line: string): boolean => line.trim() !== "";
 const indentsOf = (lines: string[]): string[] => lines.filter(hasText).map(indentOf);
@@ -46,7 +48,7 @@ export function reindent(texts: Texts): string[] {
     if (!hasText(text)) return "";
     const indent = indentOf(text);
     if (lostIndent && line === 0 && indent === "") return first.file + text;
-    return convert(indent, nearest(guides, indent, line, units), units) + text.slice(indent.length);
+    return (twinOf(guides, indent, line)?.file ?? convert(indent, guides, units)) + text.slice(indent.length);
   });
 }
 
@@ -61,25 +63,26 @@ function othersKeptTheirIndent({ newLines }: Texts, first: Anchor, second: Ancho
   return measure(indentOf(next), units.model).levels >= firstLevel + (OPENS_BLOCK.test(opening) ? 1 : 0);
 }
 
-/** The anchor with the most similar indent, and among those the closest. Without any, the margin serves. */
-function nearest(anchors: Anchor[], indent: string, line: number, units: Units): Anchor {
-  const width = (text: string): number => text.replaceAll(TAB, units.model === TAB ? USUAL_UNIT : units.model).length;
-  const cost = (anchor: Anchor): number => {
-    const isAligned = anchor.model !== indent && measure(anchor.file, units.file).spaces > 0;
-    const distance = Math.abs(anchor.line - line);
-    // An aligned line is a poor guide to levels, and the distance, kept below 1, only breaks ties.
-    return (isAligned ? 1000 : 0) + Math.abs(width(anchor.model) - width(indent)) + distance / (distance + 1);
-  };
-  const [first = { line, model: "", file: "" }] = anchors;
-  return anchors.reduce((best, anchor) => (cost(anchor) < cost(best) ? anchor : best), first);
+/** The closest line that the model indented in just the same way. */
+function twinOf(anchors: Anchor[], indent: string, line: number): Anchor | undefined {
+  const twins = anchors.filter((anchor) => anchor.model === indent);
+  return leastBy(twins, (anchor) => Math.abs(anchor.line - line));
 }
 
-function convert(indent: string, anchor: Anchor, units: Units): string {
-  if (indent === anchor.model) return anchor.file;
-  const [wanted, from] = [measure(indent, units.model), measure(anchor.model, units.model)];
-  const base = measure(anchor.file, units.file);
+/** Counts levels from the anchor with the most similar indent, or from the margin. Aligned lines are no guide. */
+function convert(indent: string, anchors: Anchor[], units: Units): string {
+  const wanted = measure(indent, units.model);
+  const levelled = anchors.filter(({ file }) => measure(file, units.file).spaces === 0);
+  const distance = ({ model }: Anchor): number => Math.abs(measure(model, units.model).levels - wanted.levels);
+  const { model, file } = leastBy(levelled, distance) ?? anchors[0] ?? MARGIN;
+  const [from, base] = [measure(model, units.model), measure(file, units.file)];
   const levels = Math.max(0, base.levels + wanted.levels - from.levels);
   return units.file.repeat(levels) + " ".repeat(Math.max(0, base.spaces + wanted.spaces - from.spaces));
+}
+
+function leastBy<T>(items: T[], cost: (item: T) => number): T | undefined {
+  const costs = items.map(cost);
+  return items[costs.indexOf(costs.reduce((least, each) => Math.min(least, each), Infinity))];
 }
 
 /** Whole levels, and the spaces left over for alignment. */
@@ -94,14 +97,23 @@ function measure(indent: string, unit: string): { levels: number; spaces: number
 function unitsOf({ oldLines, newLines, matched, fileLines }: Texts, anchors: Anchor[], skipped: number): Units {
   const inFile = unitInFile(indentsOf(matched), indentsOf(fileLines));
   const indents = [...indentsOf(newLines.slice(skipped)), ...indentsOf(oldLines.slice(skipped))];
-  const dividesAll = (unit: string): boolean => indents.every((indent) => indent.length % unit.length === 0);
-  const model = indents.some((indent) => indent.startsWith(TAB))
-    ? TAB
-    : (unitShownBy(anchors, inFile ?? TAB) ??
-      commonestStep(indents) ??
-      [USUAL_UNIT, "  "].find(dividesAll) ??
-      USUAL_UNIT);
+  const usesTabs = indents.some((indent) => indent.startsWith(TAB));
+  const model = usesTabs ? TAB : spacesPerLevel(indents, anchors, inFile ?? TAB);
   return { model, file: inFile ?? model };
+}
+
+/** From the best evidence that there is. */
+function spacesPerLevel(indents: string[], anchors: Anchor[], fileUnit: string): string {
+  const step = commonestStep(indents);
+  const dividesAll = (unit: string): boolean => indents.every((indent) => indent.length % unit.length === 0);
+  return (
+    unitShownBy(anchors, fileUnit) ??
+    // A step of eight is more often two levels than one.
+    (step?.length === 8 ? undefined : step) ??
+    unitShownBy([MARGIN, ...anchors], fileUnit) ??
+    [USUAL_UNIT, "  "].find(dividesAll) ??
+    USUAL_UNIT
+  );
 }
 
 /** The matched lines decide between tabs and spaces, if they are indented. Undefined if no line is. */

@@ -38,8 +38,8 @@ export type Ending = Exit | { kind: "timedOut" } | { kind: "aborted" };
 export interface Watch {
   timeoutMs: number;
   signal: AbortSignal;
-  onStdout(text: string): void;
-  onStderr(text: string): void;
+  onStdout(bytes: Uint8Array): void;
+  onStderr(bytes: Uint8Array): void;
 }
 
 export function start({ argv, cwd, env, input = "" }: Program): Child {
@@ -64,13 +64,8 @@ export function start({ argv, cwd, env, input = "" }: Program): Child {
 /** Passes on a child's output until it exits or must stop. When this resolves, nothing of its family runs. */
 export async function finish(child: Child, watch: Watch): Promise<{ ending: Ending; leftProcesses: boolean }> {
   const channels = [follow(Bun.file(child.stdout).stream(), watch.onStdout), follow(child.stderr, watch.onStderr)];
-  const closed = Promise.all(channels.map((channel) => channel.closed));
-  const drain = (): Promise<boolean> =>
-    within(
-      DRAIN_MS,
-      closed.then(() => true),
-      false,
-    );
+  const closed = Promise.all(channels.map((channel) => channel.closed)).then(() => true);
+  const drain = (): Promise<boolean> => within(DRAIN_MS, closed, false);
   try {
     const ending = await endingOf(child, watch);
     const hasExited = ending.kind === "exited" || ending.kind === "signalled";
@@ -104,28 +99,19 @@ function within<T>(ms: number, work: Promise<T>, otherwise: T): Promise<T> {
 
 function follow(
   stream: ReadableStream<Uint8Array>,
-  onText: (text: string) => void,
-): { closed: Promise<void>; stop(): Promise<void> } {
+  onBytes: (bytes: Uint8Array) => void,
+): { closed: Promise<void>; stop(): Promise<unknown> } {
   const reader = stream.getReader();
   const pump = async (): Promise<void> => {
-    const decoder = new TextDecoder();
     let sliceEnd = performance.now() + TIME_SLICE_MS;
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
-      onText(decoder.decode(read.value, { stream: true }));
+      onBytes(read.value);
       if (performance.now() < sliceEnd) continue;
       await new Promise(setImmediate);
       sliceEnd = performance.now() + TIME_SLICE_MS;
     }
-    onText(decoder.decode());
   };
   // A channel that breaks has closed, as far as its reader can tell.
   const closed = pump().catch(() => {});
-  return {
-    closed,
-    stop: () =>
-      reader.cancel().then(
-        () => closed,
-        () => closed,
-      ),
-  };
+  return { closed, stop: () => Promise.allSettled([reader.cancel(), closed]) };
 }

@@ -2,8 +2,8 @@
 import { type ToolContext, ToolError } from "../../core/tool.ts";
 import type { ToolResult } from "../../protocol/events.ts";
 import { isFolder } from "../files/paths.ts";
-import { counted, cutLine, textResult, withNotes } from "../results.ts";
-import { HeadAndTail, LiveOutput } from "./output.ts";
+import { counted, textResult, withNotes } from "../results.ts";
+import { HeadAndTail, LiveOutput, Tail } from "./output.ts";
 import { type Ending, finish, type Program, start } from "./runner.ts";
 
 /** Nobody could answer an editor, a pager or a prompt, so each must end at once. */
@@ -38,7 +38,7 @@ const WRAPPER = [
   `{ __tiller_status=$?; set +ex; ${REPORT_CWD}; } 2>/dev/null`,
   'exit "$__tiller_status"',
 ].join("; ");
-const MAX_REPORT_LENGTH = 16_000;
+const MAX_REPORT_BYTES = 16_000;
 
 interface Command {
   command: string;
@@ -50,20 +50,18 @@ interface Command {
 export async function runCommand(command: Command, context: ToolContext): Promise<ToolResult> {
   const output = new HeadAndTail();
   using live = new LiveOutput(context.showOutput);
-  let reports = "";
+  const reports = new Tail(MAX_REPORT_BYTES);
   const { ending, leftProcesses } = await finish(start(shellFor(command)), {
     timeoutMs: command.timeoutMs,
     signal: context.signal,
-    onStdout(text) {
-      output.add(text);
-      live.add(text);
+    onStdout(bytes) {
+      output.add(bytes);
+      live.add(bytes);
     },
-    onStderr(text) {
-      reports = (reports + text).slice(-MAX_REPORT_LENGTH);
-    },
+    onStderr: (bytes) => reports.add(bytes),
   });
 
-  const shellCwd = /\0(\/[^\0]*)\n$/.exec(reports)?.[1] ?? command.cwd;
+  const shellCwd = /\0(\/[^\0]*)\n$/.exec(reports.bytes.toString())?.[1] ?? command.cwd;
   const body = output.text().replace(/\n$/, "");
   const { status, summary, note } = judge(ending, command.timeoutMs, body);
   const notes = [
@@ -71,7 +69,7 @@ export async function runCommand(command: Command, context: ToolContext): Promis
     leftProcesses && "Processes left in the background were ended.",
     command.cwd !== context.shellCwd &&
       "The last working folder is gone, so this ran in the session's starting folder.",
-    shellCwd !== command.cwd && cutLine(`The working folder is now ${shellCwd}`),
+    shellCwd !== command.cwd && `The working folder is now ${shellCwd}`,
   ];
   return {
     ...textResult(

@@ -12,9 +12,7 @@ const MODES = {
     flags: ["--line-number", "--no-context-separator", `--max-columns=${MAX_COLUMNS}`, "--max-columns-preview"],
     matchesIn: (text: string): number => (/^\d+-/.test(text) ? 0 : 1),
     format: (name: string, text: string): string =>
-      text
-        ? `${name}${/^\d+-/.test(text) ? "-" : ":"}${text.replace(/\r$/, "")}`
-        : `${name}: a binary file that matches`,
+      text ? `${name}${/^\d+-/.test(text) ? "-" : ":"}${text}` : `${name}: a binary file that matches`,
   },
   count: {
     flags: ["--count"],

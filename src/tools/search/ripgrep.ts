@@ -34,7 +34,7 @@ interface Query {
 /** A path, and perhaps its text. Between two, ripgrep may remark on a binary file, in a line with no NUL. */
 const PATH = /(?<path>[^\0]*)\0/gy;
 const PATH_AND_TEXT =
-  /(?<binary>[^\0\n]*): (?:WARNING: [a-z ]*)?binary file [^\0\n]*\n|(?<path>[^\0]*)\0(?<text>[^\n]*)\n/gy;
+  /(?<binary>[^\0\n]*): (?:WARNING: [a-z ]*)?binary file [^\0\n]*\n|(?<path>[^\0]*)\0(?<text>[^\n]*?)\r?\n/gy;
 
 /** Resolves with notes on whatever kept the search from being complete. */
 export async function ripgrep({ setup, root, context }: Search, query: Query): Promise<string[]> {
@@ -61,8 +61,8 @@ export async function ripgrep({ setup, root, context }: Search, query: Query): P
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([context.signal, enough.signal]),
     onStdout: recordReader(query.hasText ? PATH_AND_TEXT : PATH, onRecord),
-    onStderr(text) {
-      if (complaint.length < MAX_COMPLAINT_LENGTH) complaint += text;
+    onStderr(bytes) {
+      if (complaint.length < MAX_COMPLAINT_LENGTH) complaint += Buffer.from(bytes).toString();
     },
   });
 
@@ -73,13 +73,14 @@ export async function ripgrep({ setup, root, context }: Search, query: Query): P
   // Trouble with one file starts with its path. Any other trouble stopped the whole search.
   const reason = cutLine(complaint.replace(/^rg: /gm, "").trim());
   if (!reason.startsWith("./")) throw new ToolError(reason);
-  return [`Some paths could not be searched, such as ${reason.split("\n")[0]?.slice(0, 500)}`];
+  return [`Some paths could not be searched, such as ${reason.split("\n")[0]}`];
 }
 
-function recordReader(record: RegExp, onRecord: (path: string, text: string) => void): (text: string) => void {
+function recordReader(record: RegExp, onRecord: (path: string, text: string) => void): (bytes: Uint8Array) => void {
+  const decoder = new TextDecoder();
   let unread = "";
-  return (text) => {
-    unread += text;
+  return (bytes) => {
+    unread += decoder.decode(bytes, { stream: true });
     let end = 0;
     for (const { 0: whole, index, groups } of unread.matchAll(record)) {
       onRecord(groups?.binary ?? groups?.path ?? "", groups?.text ?? "");

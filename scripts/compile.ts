@@ -1,19 +1,24 @@
-/** Compiles Tiller into one folder of the build cache, then drops the builds that it replaces. Run by bin/tiller. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+/**
+ * Compiles Tiller for bin/tiller, prints the executable's path, and drops the builds that it replaces. Each install has
+ * a folder in the cache, named after its path, where `latest.sh` says which build is of which source.
+ */
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 
-const root = dirname(import.meta.dir);
-const [target = "", callerFolder = root] = process.argv.slice(2);
-const build = resolve(callerFolder, target);
+const [builds = "", root = "", sums = ""] = process.argv.slice(2);
+const folder = join(builds, root);
+const name = `tiller-${Bun.hash(sums).toString(16)}`;
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 async function compile(): Promise<void> {
-  mkdirSync(build, { recursive: true, mode: 0o700 });
-  writeFileSync(join(build, "source"), root);
+  if (!isAbsolute(builds)) throw new Error("That is not an absolute path.");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Bun writes its temporary files into the working folder, and the install may be read-only.
-  process.chdir(build);
-  // Two first starts each compile under a name of their own, and either result will do.
-  const unfinished = join(build, `tiller.${process.pid}`);
+  process.chdir(folder);
+  // Two first starts each write under a name of their own, and either result will do.
+  const unfinished = join(folder, `unfinished-${process.pid}`);
   await Bun.build({
     entrypoints: [join(root, "src/cli/main.ts")],
     format: "esm",
@@ -21,28 +26,38 @@ async function compile(): Promise<void> {
     minify: true,
     bytecode: true,
     define: { RIPGREP_PATH: JSON.stringify(rgPath) },
-    compile: { outfile: unfinished, autoloadDotenv: false, autoloadBunfig: false, execArgv: ["--use-system-ca"] },
+    compile: {
+      outfile: unfinished,
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      execArgv: ["--use-system-ca"],
+      // Most of Tiller's code runs too seldom to repay the JIT compiler.
+      jitPolicy: 8,
+    },
   });
-  renameSync(unfinished, join(build, "tiller"));
+  renameSync(unfinished, name);
+  writeFileSync(unfinished, `tiller_built_sums=${quoted(sums)}\ntiller_executable=${quoted(join(folder, name))}\n`);
+  renameSync(unfinished, "latest.sh");
 }
 
 function dropOldBuilds(): void {
-  for (const name of readdirSync(dirname(build))) {
-    const other = join(dirname(build), name);
-    if (other === build || !existsSync(join(other, "tiller"))) continue;
-    const source = readFileSync(join(other, "source"), "utf8");
-    if (source === root || !existsSync(source)) rmSync(other, { recursive: true, force: true });
+  for (const path of readdirSync(builds, { recursive: true, encoding: "utf8" })) {
+    if (!/\/tiller-[\da-f]+$/.test(path)) continue;
+    const install = `/${dirname(path)}`;
+    const isReplaced = install === root && !path.endsWith(name);
+    if (isReplaced || !existsSync(install)) rmSync(join(builds, path), { force: true });
   }
 }
 
 try {
   await compile();
 } catch (error) {
-  console.error(`tiller: cannot compile into ${build}. XDG_CACHE_HOME can name another place.\n`, error);
+  console.error(`tiller: cannot compile into ${builds}. XDG_CACHE_HOME can name another place.\n`, error);
   process.exit(1);
 }
 try {
   dropOldBuilds();
 } catch {
-  // Another start is dropping the same ones.
+  // An old build that stays costs only space.
 }
+console.log(join(folder, name));

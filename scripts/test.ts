@@ -13,5 +13,7 @@ function run(command: string[], env: Record<string, string>): number {
 
 process.exitCode =
   run([join(root, "bin/tiller"), "--version"], { XDG_CACHE_HOME: cache }) ||
-  run([process.execPath, "test", "--parallel=3", "--timeout=30000", ...process.argv.slice(2)], { TILLER_TEST_CACHE: cache });
+  run([process.execPath, "test", "--parallel=3", "--timeout=30000", ...process.argv.slice(2)], {
+    TILLER_TEST_CACHE: cache,
+  });
 rmSync(cache, { recursive: true, force: true });

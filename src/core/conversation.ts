@@ -70,7 +70,7 @@ export class Conversation {
   /** Whether there is anything of that kind left to strip. */
   holds(what: "images" | "reasoning"): boolean {
     if (what === "reasoning") return this.#turns.some((turn) => turn.role === "assistant" && turn.origin !== "");
-    return this.#contents().some((each) => each.content.some((part) => part.type === "image"));
+    return this.#turns.some((turn) => this.#contentsOf(turn).some(hasImage));
   }
 
   messages(origin: string): Message[] {
@@ -104,19 +104,26 @@ export class Conversation {
     if (cleaned.length > 0) this.#turns.push({ role: "user", content: cleaned });
   }
 
-  #contents(): { content: Content[] }[] {
-    return [...this.#turns.filter((turn) => turn.role === "user"), ...this.#results.values()];
+  /** What a turn brought that may hold images: the user's message, or the results of a reply's calls. */
+  #contentsOf(turn: Turn): { content: Content[] }[] {
+    if (turn.role === "user") return [turn];
+    return turn.parts.flatMap((part) => (part.type === "call" && this.#results.get(part.id)) || []);
   }
 
   #strip(what: "images" | "reasoning"): void {
-    // Reasoning is signed over all that came before it, so it has to go when images do.
-    for (const turn of this.#turns) if (turn.role === "assistant") turn.origin = "";
-    if (what === "reasoning") return;
-    for (const each of this.#contents()) {
-      each.content = each.content.map((part) => (part.type === "image" ? REFUSED_IMAGE : part));
+    // Reasoning is signed over all that came before it, so it also has to go from the first stripped image on.
+    let isUnsigned = what === "reasoning";
+    for (const turn of this.#turns) {
+      if (isUnsigned && turn.role === "assistant") turn.origin = "";
+      for (const each of what === "images" ? this.#contentsOf(turn).filter(hasImage) : []) {
+        each.content = each.content.map((part) => (part.type === "image" ? REFUSED_IMAGE : part));
+        isUnsigned = true;
+      }
     }
   }
 }
+
+const hasImage = ({ content }: { content: Content[] }): boolean => content.some((part) => part.type === "image");
 
 function join(messages: Message[], next: Message): void {
   const last = messages.at(-1);

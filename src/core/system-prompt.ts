@@ -18,5 +18,5 @@ How to answer:
 
 Working folder: ${cwd}
 Platform: ${process.platform}
-Session started: ${new Date().toDateString()}`;
+Session started: ${new Date().toISOString().slice(0, 10)} (UTC)`;
 }

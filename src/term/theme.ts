@@ -12,7 +12,7 @@ export type Theme = Record<Role, Paint>;
 
 function sgr(open: string, close: number): Paint {
   const [start, end] = [`\x1b[${open}m`, `\x1b[${close}m`];
-  return (text) => text && start + text.replaceAll(end, start) + end;
+  return (text) => text && start + text.replaceAll(end, end + start) + end;
 }
 
 export function createTheme(hasColour: boolean): Theme {

@@ -10,7 +10,8 @@ export function parseYaml<T>(path: string, text: string, schema: ZodType<T>): T 
 
   const [mistake] = [...document.errors, ...document.warnings];
   if (mistake) throw new SetupError(`${at(Math.min(mistake.pos[0], text.trimEnd().length))}: ${mistake.message}`);
-  const checked = schema.safeParse(contentOf(path, document));
+  // Compiling the schema would take longer than checking one file with it.
+  const checked = schema.safeParse(contentOf(path, document), { jitless: true });
   if (checked.success) return checked.data;
 
   const problems = checked.error.issues.flatMap(describeIssue);

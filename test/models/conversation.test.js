@@ -70,7 +70,12 @@ describe.each(PROTOCOLS)("over %s", (protocol) => {
 
   test("an image reaches the model, and is dropped for good once the provider refuses it", async () => {
     const calls = [read("dot.png"), bash("echo after")];
-    const script = [{ calls }, { status: 400, error: "Could not process image" }, "Blind.", "Still."];
+    const script = [
+      { thinking: "Look.", calls },
+      { status: 400, error: "Could not process image" },
+      "Blind.",
+      "Still.",
+    ];
     const world = await createWorld({ protocol, script, files: IMAGE_FILE });
     expect((await world.prompt()).result.text).toBe("Blind.");
     expect((await world.prompt("more", RESUME)).result.text).toBe("Still.");

@@ -15,14 +15,15 @@ import { createWorld, ROOT } from "../support/world.js";
 test("the launcher compiles once, safely in parallel, never runs stale code and drops old builds", async () => {
   const files = { "bunfig.toml": 'preload = ["./hook.js"]', "hook.js": 'require("fs").writeFileSync("marker", "")' };
   const world = await createWorld({ files });
-  const install = join(world.root, "an install");
+  const install = join(world.root, "someone's install");
   for (const name of ["bin", "src", "scripts", "package.json"])
     cpSync(join(ROOT, name), join(install, name), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(install, "node_modules"));
   symlinkSync(join(install, "bin/tiller"), join(world.root, "tiller"));
   const env = { ...world.env, XDG_CACHE_HOME: undefined };
   const help = () => Bun.spawn([join(world.root, "tiller"), "--help"], { cwd: world.project, env }).stdout.text();
-  const builds = () => readdirSync(join(world.home, ".cache/tiller/builds"));
+  const builds = () =>
+    readdirSync(join(world.home, ".cache/tiller/builds", install)).filter((name) => name !== "latest.sh");
 
   expect(await Promise.all([help(), help()])).toEqual(Array(2).fill(expect.stringContaining("A coding agent")));
   const [first] = builds();

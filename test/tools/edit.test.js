@@ -153,6 +153,18 @@ test("new text is indented as the file is", () =>
     ["a \nb\n", "a\nb", "a\nif b:\n  c", "a \nif b:\n  c\n"],
   ]));
 
+test("a line that matches exactly, but from inside its indentation, gets new lines at the file's depth", () =>
+  expectEdits([
+    [
+      "if a:\n    if b:\n        go()\n",
+      "    go()",
+      "    go()\n    log()",
+      "if a:\n    if b:\n        go()\n        log()\n",
+    ],
+    ["\t\tgo()\n", "\tgo()\n", "\tlog()\n\tgo()\n", "\t\tlog()\n\t\tgo()\n"],
+    ["    go()\n", "  go()", "go()", "  go()\n"],
+  ]));
+
 test("a block moved to the margin and a first line that lost its indent both land rightly", () =>
   expectEdits([
     ["\tif x:\n\t\ty\n", "if x:\n    y", "if z:\n    y\nw", "\tif z:\n\t\ty\n\tw\n"],

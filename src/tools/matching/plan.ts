@@ -55,10 +55,20 @@ function planOne(file: PlainText, oldText: string, newText: string): EditPlan | 
     "",
     ", or set replace_all",
   );
+  if (isUnderIndented(file, start, oldText) && newText.trim().includes("\n")) {
+    const line = file.lineAt(start);
+    if (findLoosely(file, oldText, MAX_REPLACEMENTS).includes(line)) return planLooseAt(file, line, oldText, newText);
+  }
   return {
     splices: file.place(splicesBetween(oldText, newText), start),
     outcome: `replaced the match at line ${file.lineAt(start) + 1}.`,
   };
+}
+
+/** One line with too little indentation still matches exactly, but lines added to it would be as short of it. */
+function isUnderIndented(file: PlainText, start: number, oldText: string): boolean {
+  const skipped = file.text.slice(file.startOf(file.lineAt(start)), start);
+  return /^[ \t]+$/.test(skipped) && /^[ \t]+\S[^\n]*\n?$/.test(oldText);
 }
 
 function planLoose(file: PlainText, oldText: string, newText: string): EditPlan | undefined {
@@ -66,6 +76,10 @@ function planLoose(file: PlainText, oldText: string, newText: string): EditPlan 
   const [line] = lines;
   if (line === undefined) return undefined;
   assertUnique(lines, " when whitespace is ignored, and nowhere exactly", "");
+  return planLooseAt(file, line, oldText, newText);
+}
+
+function planLooseAt(file: PlainText, line: number, oldText: string, newText: string): EditPlan {
   const { start, before, after } = replaceLoosely(file, line, oldText, newText);
   return {
     splices: file.place(splicesBetween(before, after), start),

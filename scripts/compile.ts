@@ -2,7 +2,7 @@
  * Compiles Tiller for bin/tiller, prints the executable's path, and drops the builds that it replaces. Each install has
  * a folder in the cache, named after its path, where `latest.sh` says which build is of which source.
  */
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 
@@ -25,7 +25,7 @@ async function compile(): Promise<void> {
     splitting: true,
     minify: true,
     bytecode: true,
-    define: { RIPGREP_PATH: JSON.stringify(rgPath) },
+    define: { RIPGREP_PATH: JSON.stringify(rgPath), BUILD_ID: JSON.stringify(name) },
     compile: {
       outfile: unfinished,
       autoloadDotenv: false,
@@ -35,6 +35,8 @@ async function compile(): Promise<void> {
       jitPolicy: 8,
     },
   });
+  // Otherwise a power cut could leave half an executable under the finished name.
+  fsyncSync(openSync(unfinished, "r"));
   renameSync(unfinished, name);
   writeFileSync(unfinished, `tiller_built_sums=${quoted(sums)}\ntiller_executable=${quoted(join(folder, name))}\n`);
   renameSync(unfinished, "latest.sh");

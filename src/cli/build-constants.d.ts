@@ -1,2 +1,6 @@
-/** The ripgrep that was installed beside Tiller. Set by scripts/compile.ts. */
+// Set by scripts/compile.ts.
+
+/** The ripgrep that was installed beside Tiller. */
 declare const RIPGREP_PATH: string;
+/** Differs between any two builds of different source. */
+declare const BUILD_ID: string;

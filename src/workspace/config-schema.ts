@@ -16,7 +16,7 @@ const ProviderConfig = z
     headers: z.record(z.string(), z.string()),
     firstByteTimeoutMs: milliseconds,
     idleTimeoutMs: milliseconds,
-    models: z.record(z.string(), ModelConfig.optional()),
+    models: z.record(z.string(), ModelConfig.default({})),
   })
   .partial();
 export type ProviderConfig = z.infer<typeof ProviderConfig>;
@@ -25,7 +25,7 @@ export const Config = z
   .strictObject({
     model: z.string(),
     thinking: z.enum(THINKING_LEVELS),
-    providers: z.record(z.string(), ProviderConfig.optional()),
+    providers: z.record(z.string(), ProviderConfig.default({})),
     retry: z.strictObject({ attempts: count.max(100), baseDelayMs: milliseconds }).partial(),
   })
   .partial();

@@ -1,5 +1,6 @@
 /** The user's config, then the project's, then the project's local one: later files win, key by key. */
 import { join } from "node:path";
+import { parseOnce } from "./checked-files.ts";
 import type { Config } from "./config-schema.ts";
 import type { Places } from "./places.ts";
 import { readUserFile } from "./user-files.ts";
@@ -13,10 +14,10 @@ export interface LoadedConfig {
 export const userConfigPath = (places: Places): string => join(places.configFolder, "config.yaml");
 
 export async function loadConfig(places: Places, isTrusted: boolean): Promise<LoadedConfig> {
-  let config = await readConfig(userConfigPath(places));
+  let config = await readConfig(places, userConfigPath(places));
   const notices: string[] = [];
   for (const name of [".tiller/config.yaml", ".tiller/config.local.yaml"]) {
-    const layer = await readConfig(join(places.projectRoot, name));
+    const layer = await readConfig(places, join(places.projectRoot, name));
     // Providers decide where code and keys are sent, and a cloned repository can ship both files.
     const { providers, ...harmless } = layer;
     if (!isTrusted && providers) {
@@ -32,11 +33,13 @@ export async function saveUserSetting(places: Places, keys: string[], value: unk
   await setInYamlFile(userConfigPath(places), keys, value);
 }
 
-async function readConfig(path: string): Promise<Config> {
+async function readConfig(places: Places, path: string): Promise<Config> {
   const text = await readUserFile(path);
   if (text === undefined) return {};
-  const [{ parseYaml }, { Config }] = await Promise.all([import("./yaml-file.ts"), import("./config-schema.ts")]);
-  return parseYaml(path, text, Config);
+  return parseOnce(places, path, text, async () => {
+    const [{ parseYaml }, { Config }] = await Promise.all([import("./yaml-file.ts"), import("./config-schema.ts")]);
+    return parseYaml(path, text, Config);
+  });
 }
 
 const isMapping = (value: unknown): value is object =>

@@ -27,11 +27,17 @@ export async function setInYamlFile(path: string, keys: string[], value: unknown
 
 function contentOf(path: string, document: Document): unknown {
   try {
-    // A key with nothing after it, as when its content is commented out, is as good as absent.
-    return document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {};
+    return withoutNulls(document.toJS()) ?? {};
   } catch (error) {
     throw new SetupError(`${path}: ${(error as Error).message}`);
   }
+}
+
+/** A key with nothing after it, as when its content is commented out, is left to its default. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (typeof value !== "object" || value === null) return value ?? undefined;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withoutNulls(each)]));
 }
 
 function describeIssue(issue: core.$ZodIssue): { keys: PropertyKey[]; problem: string }[] {

@@ -31,6 +31,16 @@ test.each([
   expect((await world.prompt()).result).toMatchObject({ outcome: "completed", model: "test/other" });
 });
 
+test("each launch follows the config as it is now, and a model listed with nothing after it counts", async () => {
+  const world = await createWorld({ script: () => "ok" });
+  for (const id of ["one", "one", "two"]) {
+    world.write(".tiller/config.yaml", `model: ${id}\nproviders:\n  test:\n    models:\n      ${id}:\n`);
+    expect((await world.prompt("go", ["--trust"])).result.model).toBe(`test/${id}`);
+  }
+  world.write(".tiller/config.yaml", "model: [");
+  expect((await world.prompt()).code).toBe(2);
+});
+
 test("the local config wins over the project's, and the command line over both", async () => {
   const files = { ".tiller/config.yaml": "model: test/project", ".tiller/config.local.yaml": "model: test/local" };
   const world = await createWorld({ script: () => "ok", files });

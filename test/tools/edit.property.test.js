@@ -78,7 +78,7 @@ async function check({ encoding, above, middle, below }, { folder, indent, margi
 }
 
 test.each([
-  ["an exact", "\t", fc.tuple(fc.constantFrom(" ", "\n", "\r\n"), fc.constantFrom("", "\n", "\r\n"))],
+  ["an exact", "\t", fc.tuple(fc.constantFrom("x ", "\n", "\r\n"), fc.constantFrom("", "\n", "\r\n"))],
   ["a loose", "    ", fc.tuple(lineEnd, lineEnd)],
 ])("%s edit writes the new text and changes no byte outside its match", async (_, indent, margins) => {
   const folder = scratchFolder();

@@ -1,12 +1,11 @@
 /** Finds a model when neither the command line nor the config names one, and remembers what the user chose. */
 import type { Choice, Dialogs } from "../frontends/tui/setup-dialogs.ts";
-import { listServerModels } from "../models/local-servers.ts";
 import { saveUserSetting, userConfigPath } from "../workspace/config.ts";
 import type { Config } from "../workspace/config-schema.ts";
 import { keysPath, loadKeys, saveKey } from "../workspace/keys.ts";
 import type { Places } from "../workspace/places.ts";
 import { SetupError } from "../workspace/user-files.ts";
-import { listProviders, type Provider } from "./providers.ts";
+import { listProviders, modelIdsOf, type Provider } from "./providers.ts";
 
 /** A model to use, or a provider whose key is still to be asked for. */
 type Offer = Choice<{ ref: string; needsKey?: Provider }>;
@@ -41,9 +40,9 @@ export async function chooseModel(places: Places, config: Config, dialogs?: Dial
 }
 
 async function modelsOf(providers: Provider[]): Promise<Offer[]> {
-  const lists = providers.map(async ({ name, title, modelIds, baseUrl, apiKeyEnv }) => {
-    const ids = modelIds.length === 0 && baseUrl && !apiKeyEnv ? await listServerModels(baseUrl) : modelIds;
-    return ids.map((id) => ({ label: id, detail: title, value: { ref: `${name}/${id}` } }));
+  const lists = providers.map(async (provider) => {
+    const ids = await modelIdsOf(provider);
+    return ids.map((id) => ({ label: id, detail: provider.title, value: { ref: `${provider.name}/${id}` } }));
   });
   return (await Promise.all(lists)).flat();
 }

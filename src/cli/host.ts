@@ -1,33 +1,41 @@
 /** Puts a session together from its parts, and keeps it for as long as a front end runs. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { expandHome } from "../core/paths.ts";
 import type { RetryPolicy } from "../core/run-context.ts";
-import { Session, type SessionSetup } from "../core/session.ts";
+import { Session } from "../core/session.ts";
+import type { SessionSetup } from "../core/session-setup.ts";
 import type { Lease, Store } from "../core/store.ts";
 import type { Tool } from "../core/tool.ts";
 import { createPolicy } from "../policy/authorize.ts";
 import { loadInstructions } from "../workspace/instructions.ts";
 import type { Places } from "../workspace/places.ts";
+import { describeProject } from "./project.ts";
 
 const DEFAULT_RETRY: RetryPolicy = { attempts: 6, baseDelayMs: 500 };
 const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 };
 /** How long leaving may take. Whatever is open by then is closed by the session's next owner. */
 const SHUTDOWN_DEADLINE_MS = 5000;
 
-interface SessionParts extends Pick<SessionSetup, "model" | "mode" | "thinking" | "isAttended"> {
+export interface SessionParts extends Pick<SessionSetup, "model" | "modelFor" | "mode" | "thinking" | "isAttended"> {
   places: Places;
   /** For commands. */
   env: Record<string, string>;
   retry?: Partial<RetryPolicy>;
+  listModels(): Promise<string[]>;
 }
 
 export function openSession(
   store: Store,
   lease: Lease,
-  { places, env, retry, ...rest }: SessionParts,
+  { places, env, retry, listModels, ...rest }: SessionParts,
 ): Promise<Session> {
   let tools: Tool[] | undefined;
   return Session.open(store, lease, {
     ...rest,
     cwd: places.cwd,
+    project: { ...describeProject(places, env), listModels },
+    exists: (path) => existsSync(resolve(places.cwd, expandHome(path))),
     policy: createPolicy(places.projectRoot),
     retry: { ...DEFAULT_RETRY, ...retry },
     loadInstructions: () => loadInstructions(places),

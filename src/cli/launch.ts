@@ -1,6 +1,7 @@
 /** `tiller [prompt]`: finds the session and the model, and hands the session to a front end. */
 import { existsSync } from "node:fs";
 import { isatty } from "node:tty";
+import type { Model } from "../core/model.ts";
 import type { Lease } from "../core/store.ts";
 import type { Choice, Dialogs } from "../frontends/tui/setup-dialogs.ts";
 import { createModel } from "../models/create-model.ts";
@@ -12,7 +13,7 @@ import { SetupError } from "../workspace/user-files.ts";
 import { host, openSession } from "./host.ts";
 import type { Options } from "./options.ts";
 import { readPrompt } from "./piped-input.ts";
-import { childEnvironment, listProviders, resolveEndpoint } from "./providers.ts";
+import { childEnvironment, listProviders, modelsBeside, resolveEndpoint } from "./providers.ts";
 
 export async function launch(options: Options): Promise<number> {
   const isInteractive = !options.print && !options.outputFormat && isatty(0) && isatty(1);
@@ -32,7 +33,8 @@ export async function launch(options: Options): Promise<number> {
     config.model ??
     (await (await import("./first-run.ts")).chooseModel(places, config, await dialogs?.()));
   const providers = listProviders(config, await loadKeys(places));
-  const model = createModel(resolveEndpoint(providers, ref));
+  const modelFor = (wanted: string): Model => createModel(resolveEndpoint(providers, wanted));
+  const model = modelFor(ref).ref;
   const prompt = isInteractive ? options.prompt.join(" ") : await readPrompt(options.prompt);
 
   const lease =
@@ -42,6 +44,8 @@ export async function launch(options: Options): Promise<number> {
   const session = await openSession(store, lease, {
     places,
     model,
+    modelFor,
+    listModels: () => modelsBeside(providers, model),
     env: childEnvironment(providers),
     mode: options.permissionMode ?? "default",
     thinking: options.thinking ?? config.thinking ?? "auto",

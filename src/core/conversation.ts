@@ -3,7 +3,8 @@
  * gives a valid request whatever happened: see `ModelRequest` for what that means.
  */
 import type { Content, ReplyPart, ToolCall, ToolDeclaration } from "../protocol/content.ts";
-import type { SessionEvent, ToolResult } from "../protocol/events.ts";
+import { subjectOf } from "../protocol/describe.ts";
+import type { Prompt, SessionEvent, ToolResult } from "../protocol/events.ts";
 import { parseArguments } from "./arguments.ts";
 import type { CallResult, Message } from "./model.ts";
 
@@ -23,7 +24,12 @@ export class Conversation {
 
   readonly #turns: Turn[] = [];
   readonly #results = new Map<string, Result>();
-  readonly #undelivered = new Map<string, Content[]>();
+  readonly #undelivered = new Map<string, Prompt>();
+  /** The user's own calls whose results are still to be passed on. */
+  readonly #usersCalls = new Map<string, ToolCall>();
+  #latestPrompt?: Prompt;
+  /** Whether the model has been given work since the last run ended. */
+  #isAtWork = false;
   #origin = "";
 
   apply(event: SessionEvent): void {
@@ -37,14 +43,14 @@ export class Conversation {
         this.#say(note(`The project's instructions have changed. ${event.instructions || "There are none now."}`));
         break;
       case "prompt_accepted":
-        this.#undelivered.set(event.runId, event.content);
+        this.#undelivered.set(event.runId, event);
         break;
       case "run_started":
-        this.#say(this.#undelivered.get(event.runId) ?? []);
-        this.#undelivered.delete(event.runId);
+        this.#deliver(event.runId);
         break;
       case "run_ended":
-        if (this.#undelivered.delete(event.runId)) break;
+        if (this.#undelivered.delete(event.runId) || !this.#isAtWork) break;
+        this.#isAtWork = false;
         if (event.outcome === "cancelled") this.#say(note("The user cancelled that run. Resume it only if asked."));
         if (event.outcome === "interrupted") this.#say(note("That run was cut short when Tiller was closed."));
         break;
@@ -55,8 +61,12 @@ export class Conversation {
         if (event.stop === "discarded") break;
         this.#turns.push({ role: "assistant", origin: this.#origin, parts: event.parts.flatMap(cleanPart) });
         break;
+      case "calls_added":
+        if (event.parentId || !this.#latestPrompt || this.#latestPrompt.shell === "private") break;
+        for (const call of event.calls) this.#usersCalls.set(call.id, call);
+        break;
       case "call_ended":
-        this.#results.set(event.callId, cleanResult(event.result));
+        this.#takeResult(event.callId, cleanResult(event.result));
         break;
       case "model_told":
         this.#say(note(event.text));
@@ -97,6 +107,23 @@ export class Conversation {
     if (messages[0]?.role !== "user") messages.unshift({ role: "user", content: note("The first prompt was lost.") });
     if (messages.at(-1)?.role === "assistant") messages.push({ role: "user", content: note("Go on.") });
     return messages;
+  }
+
+  #deliver(runId: string): void {
+    const prompt = this.#undelivered.get(runId);
+    this.#undelivered.delete(runId);
+    this.#latestPrompt = prompt;
+    if (!prompt || prompt.shell) return;
+    this.#isAtWork = true;
+    this.#say(prompt.content);
+  }
+
+  #takeResult(callId: string, result: Result): void {
+    const call = this.#usersCalls.get(callId);
+    this.#usersCalls.delete(callId);
+    if (!call) return void this.#results.set(callId, result);
+    const what = call.name === "bash" ? "ran this command" : "attached this file, which counts as read";
+    this.#say([...note(`The user ${what}: ${subjectOf(call.input)}`), ...result.content]);
   }
 
   #say(content: Content[]): void {

@@ -9,14 +9,22 @@ export class Facts {
   readonly grants: Grant[] = [];
   shellCwd?: string;
   readonly #offers = new Map<string, Grant>();
+  readonly #privateRuns = new Set<string>();
+  #isPrivate = false;
 
   apply(event: SessionEvent): void {
     if (event.type === "prompt_accepted") {
       this.runIds.add(event.runId);
+      if (event.shell === "private") this.#privateRuns.add(event.runId);
+    } else if (event.type === "run_started") {
+      this.#isPrivate = this.#privateRuns.delete(event.runId);
+    } else if (event.type === "reply_started") {
+      this.#isPrivate = false;
     } else if (event.type === "call_ended") {
       const { seen, shellCwd } = event.result;
       if (seen) this.seenHashes.set(seen.path, seen.hash);
-      this.shellCwd = shellCwd ?? this.shellCwd;
+      // A command that the model never hears of must not move its shell.
+      if (shellCwd && !this.#isPrivate) this.shellCwd = shellCwd;
     } else if (event.type === "question_asked" && event.question.offer) {
       this.#offers.set(event.question.id, event.question.offer);
     } else if (event.type === "question_answered") {

@@ -26,10 +26,17 @@ export function plainResult(status: ToolResult["status"], text: string, summary?
   return { status, content: [{ type: "text", text }], summary };
 }
 
-/** `isCutOff` marks a call that the output limit ended, however whole it looks. Rejects only when the run is over. */
-export async function passGate(run: RunContext, call: ToolCall, isCutOff: boolean): Promise<ToolResult> {
+export interface Circumstances {
+  /** The output limit ended the call, however whole it looks. */
+  isCutOff?: boolean;
+  /** The user typed this very command, which is all the approval that it needs. */
+  isTypedByUser?: boolean;
+}
+
+/** Rejects only when the run is over. */
+export async function passGate(run: RunContext, call: ToolCall, how: Circumstances): Promise<ToolResult> {
   run.signal.throwIfAborted();
-  const attempt = isCutOff ? Promise.reject(new ToolError(CUT_OFF)) : authorizeAndRun(run, call);
+  const attempt = how.isCutOff ? Promise.reject(new ToolError(CUT_OFF)) : authorizeAndRun(run, call, how);
   const result = await abortable(attempt, run.signal, STOP_GRACE_MS).catch((error) => {
     if (error instanceof ToolError) return plainResult("error", error.message);
     run.signal.throwIfAborted();
@@ -39,14 +46,14 @@ export async function passGate(run: RunContext, call: ToolCall, isCutOff: boolea
   return result;
 }
 
-async function authorizeAndRun(run: RunContext, call: ToolCall): Promise<ToolResult> {
+async function authorizeAndRun(run: RunContext, call: ToolCall, how: Circumstances): Promise<ToolResult> {
   const tool = findTool(run.tools, call.name);
   if (!tool) {
     const names = run.tools.map((each) => each.name).join(", ");
     throw new ToolError(`There is no tool named "${call.name}". The tools are: ${names}.`);
   }
   const action = await tool.prepare(checkArguments(tool, call.input), toolContext(run, call));
-  const refusal = await authorize(run, call, action.access);
+  const refusal = how.isTypedByUser ? undefined : await authorize(run, call, action.access);
   if (refusal) return refusal;
   run.signal.throwIfAborted();
   await run.journal.record({ type: "call_started", callId: call.id });

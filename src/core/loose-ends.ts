@@ -22,7 +22,10 @@ export function looseEnds({ reply, calls }: SessionState): EventBody[] {
 
 /** For a session whose last owner died: its prompts each still need their terminal event. */
 export function afterCrash(state: SessionState): EventBody[] {
-  const runIds = [...(state.run ? [state.run.id] : []), ...state.waiting.map((prompt) => prompt.runId)];
+  const runIds = [
+    ...(state.run ? [...state.run.joined, state.run.id] : []),
+    ...state.waiting.map((prompt) => prompt.runId),
+  ];
   return [
     ...looseEnds(state),
     ...runIds.map((runId) => ({ type: "run_ended", runId, outcome: "interrupted" }) as const),

@@ -19,4 +19,6 @@ export interface RunContext {
   questions: Questions;
   retry: RetryPolicy;
   signal: AbortSignal;
+  /** Delivers the prompts that wait to steer this run. */
+  takeSteering(): Promise<void>;
 }

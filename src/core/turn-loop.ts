@@ -24,6 +24,7 @@ export async function runTurns(run: RunContext): Promise<Ending> {
   const repeats = new Repeats();
   let pauses = 0;
   for (let step = 0; step < MOST_STEPS; step++) {
+    await run.takeSteering();
     const reply = await requestReply(run);
     if (reply.stop === "refusal") return stopped("the model declined to go on");
 
@@ -59,7 +60,10 @@ async function runCalls(
     run,
     parts.filter((part) => part.type === "call"),
   )) {
-    const running = batch.map(async (call) => ({ call, result: await passGate(run, call, call === cutOff) }));
+    const running = batch.map(async (call) => ({
+      call,
+      result: await passGate(run, call, { isCutOff: call === cutOff }),
+    }));
     // No call may still be on its way to the log when a cancelled run is closed.
     await Promise.allSettled(running);
     finished.push(...(await Promise.all(running)));

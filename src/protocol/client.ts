@@ -1,19 +1,35 @@
 /** All that a front end knows of a session: it sends commands, and folds the updates with `reduce`. */
-import type { Content } from "./content.ts";
-import type { Update } from "./events.ts";
+import type { FileDiff } from "./content.ts";
+import type { Prompt, Update } from "./events.ts";
 import type { Answer } from "./permissions.ts";
+import type { ThinkingLevel } from "./settings.ts";
 import type { SessionState } from "./state.ts";
 
 export type Command =
   /** The sender chooses `runId`, so that sending a prompt twice starts one run. */
-  | { type: "prompt"; runId: string; content: Content[] }
+  | ({ type: "prompt" } & Prompt)
   /** Covers every prompt sent before it, and none sent after. */
   | { type: "cancel" }
+  /** Cancels the prompts that are still waiting, and leaves the run alone. */
+  | { type: "withdraw" }
   /** The first answer wins, and later ones change nothing. */
-  | { type: "answer"; questionId: string; answer: Answer };
+  | { type: "answer"; questionId: string; answer: Answer }
+  /** Takes effect with the next request. */
+  | { type: "configure"; model?: string; thinking?: ThinkingLevel };
+
+/** What a front end may ask about the place where the session runs, which need not be where the front end does. */
+export interface Project {
+  /** Paths from the session's folder that match fuzzily, best first. A folder's ends in a slash. */
+  findFiles(query: string, limit: number): Promise<string[]>;
+  /** What differs from the last commit, new files included. Undefined outside a git repository. */
+  uncommittedChanges(): Promise<{ diffs: FileDiff[]; notShown: string[] } | undefined>;
+  /** The models that `configure` can switch to, as `provider/id`. */
+  listModels(): Promise<string[]>;
+}
 
 export interface SessionClient {
   readonly sessionId: string;
+  readonly project: Project;
   /** The fold of the log so far. Follow on from its `seq`. */
   snapshot(): Promise<SessionState>;
   /** Resolves once the command's effect is stored. */

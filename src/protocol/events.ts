@@ -3,7 +3,7 @@
  * accept today must stay readable. Deltas are the streamed text between two events, and are not stored one by one.
  */
 import * as z from "zod";
-import { Content, FileDiff, ReplyPart, ToolDeclaration, Usage } from "./content.ts";
+import { Content, FileDiff, ReplyPart, ToolCall, ToolDeclaration, Usage } from "./content.ts";
 import { Answer, PermissionMode, Question } from "./permissions.ts";
 import { THINKING_LEVELS } from "./settings.ts";
 
@@ -41,6 +41,18 @@ export const ToolResult = z.object({
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 
+export const Prompt = z.object({
+  runId: z.string(),
+  content: z.array(Content),
+  /** Joins a run that is under way, at its next step. Otherwise it waits for the run's end. */
+  steers: z.boolean().optional(),
+  /** Paths to read for the model. Those that do not exist are passed over. */
+  mentions: z.array(z.string()).optional(),
+  /** The text is a command to run, not a message. Only a shared one is told to the model. */
+  shell: z.enum(["shared", "private"]).optional(),
+});
+export type Prompt = z.infer<typeof Prompt>;
+
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
@@ -50,8 +62,8 @@ export const EventBody = z.discriminatedUnion("type", [
   /** The start of every request, kept here so that it stays the same across restarts and upgrades. */
   event("prefix_set", { system: z.string(), instructions: z.string(), tools: z.array(ToolDeclaration) }),
   event("instructions_changed", { instructions: z.string() }),
-  event("prompt_accepted", { runId: z.string(), content: z.array(Content) }),
-  /** The prompt joins the conversation. */
+  event("prompt_accepted", Prompt.shape),
+  /** The prompt joins the conversation. If a run is under way it joins that too, and ends with it. */
   event("run_started", { runId: z.string() }),
   /** The one terminal event of a prompt. */
   event("run_ended", { runId: z.string(), outcome: Outcome, reason: z.string().optional() }),
@@ -62,6 +74,8 @@ export const EventBody = z.discriminatedUnion("type", [
   event("context_stripped", { what: z.enum(["images", "reasoning"]) }),
   event("question_asked", { question: Question }),
   event("question_answered", { questionId: z.string(), answer: Answer, by: z.enum(["user", "nobody"]) }),
+  /** Calls that no reply holds: the user's own, for a prompt, or those that the call `parentId` makes. */
+  event("calls_added", { calls: z.array(ToolCall), parentId: z.string().optional() }),
   event("call_started", { callId: z.string() }),
   event("call_ended", { callId: z.string(), result: ToolResult }),
   /** News for the model, added at the end of the conversation. */

@@ -2,8 +2,9 @@
  * The one reducer, shared by the session's owner and every front end. It is pure, and an update costs the same however
  * long the session is. An event that it has seen, and a delta that is repeated or late, leave the state as it is.
  */
+import type { FileDiff } from "./content.ts";
 import type { Delta, SessionEvent, Update } from "./events.ts";
-import { addUsage, type CallState, type Entry, inputTokens, type SessionState } from "./state.ts";
+import { addUsage, type CallState, countChanges, type Entry, inputTokens, type SessionState } from "./state.ts";
 import { extend, extendTail, NO_TEXT } from "./streamed-text.ts";
 
 const OUTPUT_TAIL_LENGTH = 8192;
@@ -22,8 +23,10 @@ function applyEvent(state: SessionState, event: SessionEvent): SessionState {
       return { ...state, cwd: event.cwd };
     case "settings_changed":
       return { ...state, settings: event.settings };
-    case "prompt_accepted":
-      return { ...state, waiting: [...state.waiting, { runId: event.runId, content: event.content }] };
+    case "prompt_accepted": {
+      const { runId, content, steers, mentions, shell } = event;
+      return { ...state, waiting: [...state.waiting, { runId, content, steers, mentions, shell }] };
+    }
     case "run_started":
       return startRun(state, event);
     case "run_ended":
@@ -43,6 +46,8 @@ function applyEvent(state: SessionState, event: SessionEvent): SessionState {
       return { ...state, questions: [...state.questions, event.question] };
     case "question_answered":
       return { ...state, questions: state.questions.filter((question) => question.id !== event.questionId) };
+    case "calls_added":
+      return addCalls(state, event);
     case "call_started":
       return changeCall(state, event.callId, () => ({ startedAt: event.at }));
     case "call_ended":
@@ -67,21 +72,39 @@ function add(state: SessionState, ...entries: Entry[]): SessionState {
 
 function startRun(state: SessionState, { runId, at }: EventOf<"run_started">): SessionState {
   const prompt = state.waiting.find((each) => each.runId === runId);
-  const started = { ...state, waiting: state.waiting.filter((each) => each !== prompt), run: { id: runId, since: at } };
+  const run = state.run ? { ...state.run, joined: [...state.run.joined, runId] } : { id: runId, since: at, joined: [] };
+  const started = { ...state, waiting: state.waiting.filter((each) => each !== prompt), run };
   return prompt ? add(started, { kind: "prompt", ...prompt }) : started;
 }
 
 function endRun(state: SessionState, { runId, outcome, reason, at }: EventOf<"run_ended">): SessionState {
-  if (state.run?.id !== runId) return { ...state, waiting: state.waiting.filter((each) => each.runId !== runId) };
-  const idle = { ...settleCalls(state, state.calls.length), run: undefined, reply: undefined, retry: undefined };
-  return add({ ...idle, questions: [] }, { kind: "end", outcome, reason, durationMs: at - state.run.since });
+  const { run, waiting } = state;
+  if (run?.id === runId) {
+    const idle = { ...settleCalls(state, state.calls.length), run: undefined, reply: undefined, retry: undefined };
+    return add({ ...idle, questions: [] }, { kind: "end", outcome, reason, durationMs: at - run.since });
+  }
+  const unsent = waiting.find((each) => each.runId === runId);
+  const ended = {
+    ...state,
+    waiting: waiting.filter((each) => each !== unsent),
+    run: run && { ...run, joined: run.joined.filter((each) => each !== runId) },
+  };
+  return unsent && outcome === "interrupted" ? add(ended, { kind: "unsent", ...unsent }) : ended;
+}
+
+function addCalls(state: SessionState, { calls, parentId }: EventOf<"calls_added">): SessionState {
+  const parent = state.calls.findIndex((each) => each.call.id === parentId);
+  const depth = (state.calls[parent]?.depth ?? -1) + 1;
+  const added = calls.map((call) => ({ call, depth, isUsers: parentId === undefined, output: NO_TEXT }));
+  const next = state.calls.findIndex((each, index) => index > parent && each.depth < depth);
+  return { ...state, calls: state.calls.toSpliced(next < 0 ? state.calls.length : next, 0, ...added) };
 }
 
 function endReply(state: SessionState, { replyId, parts, stop, usage }: EventOf<"reply_ended">): SessionState {
   return {
     ...add(settleCalls(state, state.calls.length), { kind: "reply", id: replyId, parts, stop }),
     reply: undefined,
-    calls: parts.flatMap((call) => (call.type === "call" ? [{ call, output: NO_TEXT }] : [])),
+    calls: parts.flatMap((call) => (call.type === "call" ? [{ call, depth: 0, output: NO_TEXT }] : [])),
     ...(usage && { usage: addUsage(state.usage, usage), contextTokens: inputTokens(usage) + usage.output }),
   };
 }
@@ -90,7 +113,17 @@ function endCall(state: SessionState, { callId, result, at }: EventOf<"call_ende
   const ended = changeCall(state, callId, () => ({ result, endedAt: at, output: NO_TEXT }));
   const firstOpen = ended.calls.findIndex((each) => !each.result);
   const questions = state.questions.filter((question) => question.callId !== callId);
-  return settleCalls({ ...ended, questions }, firstOpen < 0 ? ended.calls.length : firstOpen);
+  const changes = result.diff ? addChanges(state.changes, result.diff) : state.changes;
+  return settleCalls({ ...ended, questions, changes }, firstOpen < 0 ? ended.calls.length : firstOpen);
+}
+
+function addChanges(changes: SessionState["changes"], diff: FileDiff): SessionState["changes"] {
+  const { added, removed } = countChanges(diff);
+  const before = changes[diff.path];
+  return {
+    ...changes,
+    [diff.path]: { added: added + (before?.added ?? 0), removed: removed + (before?.removed ?? 0) },
+  };
 }
 
 /** Moves the first `count` calls into the transcript. */

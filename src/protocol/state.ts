@@ -1,13 +1,8 @@
 /** What a session looks like at one point of its log. `reduce` builds it; nothing changes it in place. */
-import type { Content, ReplyPart, ToolCall, Usage } from "./content.ts";
-import type { Outcome, Settings, StopReason, ToolResult } from "./events.ts";
+import type { Content, FileDiff, ReplyPart, ToolCall, Usage } from "./content.ts";
+import type { Outcome, Prompt, Settings, StopReason, ToolResult } from "./events.ts";
 import type { Question } from "./permissions.ts";
 import type { StreamedText } from "./streamed-text.ts";
-
-export interface Prompt {
-  runId: string;
-  content: Content[];
-}
 
 export interface StreamingPart {
   kind: ReplyPart["type"];
@@ -24,6 +19,10 @@ export interface StreamingReply {
 
 export interface CallState {
   call: ToolCall;
+  /** Made for the user, by a mention or a command of their own. */
+  isUsers?: boolean;
+  /** How many calls it is nested in. It follows its parent. */
+  depth: number;
   startedAt?: number;
   endedAt?: number;
   /** The tail of what it has shown while running. */
@@ -41,6 +40,8 @@ export interface Retry {
 /** Something finished, which will never change again. */
 export type Entry =
   | ({ kind: "prompt" } & Prompt)
+  /** A prompt that was still waiting when Tiller died. */
+  | ({ kind: "unsent" } & Prompt)
   | { kind: "reply"; id: string; parts: ReplyPart[]; stop: StopReason }
   | ({ kind: "call" } & CallState)
   | { kind: "retry"; reason: string }
@@ -60,7 +61,8 @@ export interface SessionState {
   settings: Settings;
   /** Accepted, and not yet part of the conversation. */
   waiting: readonly Prompt[];
-  run?: { id: string; since: number };
+  /** `joined` are the prompts that have steered it. */
+  run?: { id: string; since: number; joined: readonly string[] };
   reply?: StreamingReply;
   retry?: Retry;
   /** The latest reply's calls, from the first unfinished one on. They join the transcript in call order. */
@@ -70,7 +72,14 @@ export interface SessionState {
   usage: Usage;
   /** The size of the latest request and its reply. */
   contextTokens: number;
+  /** What `write` and `edit` have changed, by path, in lines. */
+  changes: Readonly<Record<string, LineCounts>>;
   transcript?: Transcript;
+}
+
+export interface LineCounts {
+  added: number;
+  removed: number;
 }
 
 export const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
@@ -84,6 +93,7 @@ export const EMPTY_STATE: SessionState = {
   questions: [],
   usage: NO_USAGE,
   contextTokens: 0,
+  changes: {},
 };
 
 /** The entries after the first `count`, oldest first. */
@@ -101,6 +111,12 @@ export const addUsage = (a: Usage, b: Usage): Usage => ({
 });
 
 export const inputTokens = (usage: Usage): number => usage.input + usage.cacheRead + usage.cacheWrite;
+
+export function countChanges({ hunks }: FileDiff): LineCounts {
+  const lines = hunks.flatMap((hunk) => hunk.lines);
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  return { added: count("+"), removed: count("-") };
+}
 
 /** The text among some parts, without images, thinking or calls. */
 export const textOf = (parts: readonly (Content | ReplyPart)[]): string =>

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { PROTOCOLS } from "../models/endpoint.ts";
+import { CURSORS } from "../protocol/preferences.ts";
 import { THINKING_LEVELS } from "../protocol/settings.ts";
 
 const count = z.int().positive();
@@ -26,6 +27,20 @@ export const Config = z
     model: z.string(),
     thinking: z.enum(THINKING_LEVELS),
     providers: z.record(z.string(), ProviderConfig.default({})),
+    ui: z
+      .strictObject({
+        theme: z.string(),
+        showThinking: z.boolean(),
+        fullscreen: z.boolean(),
+        plain: z.boolean(),
+        cursor: z.enum(CURSORS),
+        images: z.boolean(),
+        title: z.boolean(),
+        notifications: z.boolean(),
+        notifyAfterSeconds: z.number().nonnegative(),
+      })
+      .partial(),
+    keys: z.record(z.string(), z.record(z.string(), z.string().default("none")).default({})),
     retry: z.strictObject({ attempts: count.max(100), baseDelayMs: milliseconds }).partial(),
   })
   .partial();

@@ -78,13 +78,15 @@ async function openSession(world) {
   const timeouts = { firstByteMs: 20_000, idleMs: 20_000 };
   return Session.open(store, await store.create(world.project), {
     cwd: world.project,
-    model: createModel({
-      provider: "test",
-      protocol: "anthropic",
-      baseUrl: world.model.url,
-      modelId: "scripted",
-      timeouts,
-    }),
+    model: "test/scripted",
+    modelFor: () =>
+      createModel({
+        provider: "test",
+        protocol: "anthropic",
+        baseUrl: world.model.url,
+        modelId: "scripted",
+        timeouts,
+      }),
     mode: "default",
     thinking: "auto",
     retry: { attempts: 1, baseDelayMs: 1 },

@@ -27,7 +27,9 @@ export async function runDemo(args: string[]): Promise<number> {
   const model = scriptedModel(isInteractive ? WORD_MS : 0);
   const session = await openSession(store, await store.create(places.cwd), {
     places,
-    model,
+    model: model.ref,
+    modelFor: () => model,
+    listModels: async () => [model.ref],
     env: { PATH: `${join(folder, "bin")}:${process.env.PATH}`, HOME: folder, TILLER_EXECUTABLE: process.execPath },
     mode: isInteractive ? "default" : "bypassPermissions",
     thinking: "auto",

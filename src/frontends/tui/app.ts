@@ -2,6 +2,7 @@
 import { version } from "../../../package.json";
 import type { Command, SessionClient } from "../../protocol/client.ts";
 import { messageOf } from "../../protocol/describe.ts";
+import { DEFAULT_PREFERENCES } from "../../protocol/preferences.ts";
 import { reduce } from "../../protocol/reduce.ts";
 import type { SessionState } from "../../protocol/state.ts";
 import { type Frame, stack } from "../../term/frame.ts";
@@ -85,7 +86,15 @@ class App implements Program {
   }
 
   render({ columns, rows }: Size): Scene {
-    const look: Look = { theme: this.#theme, width: columns, height: rows, cwd: this.state.cwd, now: Date.now() };
+    const look: Look = {
+      theme: this.#theme,
+      width: columns,
+      height: rows,
+      cwd: this.state.cwd,
+      now: Date.now(),
+      preferences: DEFAULT_PREFERENCES,
+      keyFor: () => "ctrl+o",
+    };
     const greeting = this.#isGreeted
       ? []
       : [`${look.theme.heading("Tiller")} ${look.theme.muted(`${version} · ${oneLine(shortPath(look.cwd))}`)}`];

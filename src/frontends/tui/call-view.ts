@@ -1,10 +1,10 @@
 /** A tool call: one row that says what and how it went, and under it a little of its output or its diff. */
 import { subjectOf } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
-import { type CallState, textOf } from "../../protocol/state.ts";
+import { type CallState, countChanges, textOf } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
 import { clip, widthOf, wrap } from "../../term/text.ts";
-import { countChanges, diffRows } from "./diff-view.ts";
+import { diffRows } from "./diff-view.ts";
 import { counted, formatDuration, oneLine, shortPath } from "./format.ts";
 import type { Look } from "./layout.ts";
 

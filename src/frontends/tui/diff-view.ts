@@ -3,12 +3,6 @@ import { reveal } from "../../term/sanitize.ts";
 import { breakAt } from "../../term/text.ts";
 import type { Look } from "./layout.ts";
 
-export function countChanges({ hunks }: FileDiff): { added: number; removed: number } {
-  const lines = hunks.flatMap((hunk) => hunk.lines);
-  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
-  return { added: count("+"), removed: count("-") };
-}
-
 /** Rows are made as they are asked for. Nothing in a line is hidden: it wraps, and control characters show as signs. */
 export function* diffRows({ hunks }: FileDiff, { theme, width }: Look): Generator<string> {
   const last = hunks.at(-1);

@@ -13,6 +13,7 @@ const LONGEST_PROMPT_LINE = 2000;
 export function entryRows(entry: Exclude<Entry, { kind: "reply" }>, look: Look): string[] {
   const { theme, width } = look;
   switch (entry.kind) {
+    case "unsent":
     case "prompt":
       return promptRows(entry.content, look);
     case "call":

@@ -1,3 +1,4 @@
+import type { Preferences } from "../../protocol/preferences.ts";
 import { widthOf, wrap } from "../../term/text.ts";
 import type { Theme } from "../../term/theme.ts";
 
@@ -8,6 +9,9 @@ export interface Look {
   height: number;
   cwd: string;
   now: number;
+  preferences: Preferences;
+  /** The key for an action, as a hint would name it, such as "ctrl+o". */
+  keyFor(action: string): string;
 }
 
 /** Wraps `text` beside a marker, with later rows indented to match. */

@@ -1,4 +1,5 @@
 import type { SessionClient } from "../../protocol/client.ts";
+import { DEFAULT_PREFERENCES } from "../../protocol/preferences.ts";
 import { reduce } from "../../protocol/reduce.ts";
 import { createTheme } from "../../term/theme.ts";
 import { print } from "../print/output.ts";
@@ -12,7 +13,15 @@ export async function printRun(
 ): Promise<void> {
   let state = await client.snapshot();
   const transcript = new TranscriptPrinter(state);
-  const look = { theme: createTheme(false), width: 100, height: 100, cwd: state.cwd, now: Date.now() };
+  const look = {
+    theme: createTheme(false),
+    width: 100,
+    height: 100,
+    cwd: state.cwd,
+    now: Date.now(),
+    preferences: DEFAULT_PREFERENCES,
+    keyFor: () => "",
+  };
   const printLines = (lines: string[]): Promise<boolean> =>
     print(lines.map((line) => `${Bun.stripANSI(line)}\n`).join(""));
 

@@ -1,7 +1,7 @@
 /** From the path that a model wrote to the real one, which is both what the gate judges and what a tool touches. */
 import { existsSync, readlinkSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { expandHome } from "../../core/paths.ts";
 import { ToolError } from "../../core/tool.ts";
 import { codeOf, inWords } from "./errors.ts";
 
@@ -16,7 +16,7 @@ export interface Located {
 
 export function locate(given: string, cwd: string): Located {
   if (given.includes("\0")) throw new ToolError("A path cannot hold a NUL character.");
-  const absolute = resolve(cwd, given.replace(/^~(?=\/|$)/, homedir));
+  const absolute = resolve(cwd, expandHome(given));
   const name = nameFrom(cwd, absolute);
   try {
     return { path: realPath(absolute), name };

@@ -1,0 +1,118 @@
+/** Runs a session's prompts, one run at a time. Those that steer go first, and join a run that is under way. */
+import { messageOf } from "../protocol/describe.ts";
+import type { EventBody, Prompt } from "../protocol/events.ts";
+import { declare } from "./arguments.ts";
+import type { Journal } from "./journal.ts";
+import { looseEnds } from "./loose-ends.ts";
+import type { Questions } from "./questions.ts";
+import type { RunContext } from "./run-context.ts";
+import type { SessionSetup } from "./session-setup.ts";
+import { systemPrompt } from "./system-prompt.ts";
+import type { Tool } from "./tool.ts";
+import { type Ending, runTurns } from "./turn-loop.ts";
+import { runUsersCalls } from "./users-calls.ts";
+import { SerialQueue } from "./waiting.ts";
+
+interface Waiting {
+  prompt: Prompt;
+  cancelled: AbortSignal;
+}
+
+export class Runner {
+  readonly #runs = new SerialQueue();
+  #waiting: Waiting[] = [];
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly questions: Questions,
+    private readonly setup: SessionSetup,
+  ) {}
+
+  /** For a prompt whose acceptance is stored. */
+  add(prompt: Prompt, cancelled: AbortSignal): void {
+    this.#waiting.push({ prompt, cancelled });
+    this.#runs
+      .add(() => this.#runNext())
+      .catch(() => {
+        // The log cannot be written. Followers are told so, and the next owner ends the run.
+      });
+  }
+
+  /** Ends the prompts that have not started. */
+  withdraw(): Promise<void> {
+    const runIds = this.#waiting.splice(0).map(({ prompt }) => prompt.runId);
+    return this.journal.record(...endsOf(runIds, { outcome: "cancelled" }));
+  }
+
+  /** Resolves once every prompt so far has ended. */
+  drained(): Promise<void> {
+    return this.#runs.add(async () => {});
+  }
+
+  #take(isWanted: (waiting: Waiting) => boolean): Waiting | undefined {
+    const taken = this.#waiting.find(isWanted);
+    this.#waiting = this.#waiting.filter((each) => each !== taken);
+    return taken;
+  }
+
+  #takeSteering(): Waiting | undefined {
+    return this.#take(({ prompt, cancelled }) => prompt.steers === true && !cancelled.aborted);
+  }
+
+  async #runNext(): Promise<void> {
+    const { journal } = this;
+    const next = this.#take(({ cancelled }) => cancelled.aborted) ?? this.#takeSteering() ?? this.#waiting.shift();
+    if (!next) return;
+    const signal = AbortSignal.any([next.cancelled, journal.failed]);
+    const ending = await this.#run(next.prompt, signal).catch((error): Ending => {
+      return signal.aborted ? { outcome: "cancelled" } : { outcome: "failed", reason: messageOf(error) };
+    });
+    const runIds = [...(journal.state.run?.joined ?? []), next.prompt.runId];
+    await journal.record(...looseEnds(journal.state), ...endsOf(runIds, ending));
+  }
+
+  async #run(prompt: Prompt, signal: AbortSignal): Promise<Ending> {
+    const { journal, setup, questions } = this;
+    signal.throwIfAborted();
+    await journal.record({ type: "run_started", runId: prompt.runId });
+    const run: RunContext = {
+      journal,
+      questions,
+      signal,
+      policy: setup.policy,
+      retry: setup.retry,
+      tools: await setup.loadTools(),
+      get model() {
+        return setup.modelFor(journal.state.settings.model);
+      },
+      takeSteering: () => this.#steer(run),
+    };
+    await runUsersCalls(run, prompt);
+    signal.throwIfAborted();
+    if (prompt.shell) return { outcome: "completed" };
+    await journal.record(...this.#briefing(run.tools, await setup.loadInstructions()));
+    return runTurns(run);
+  }
+
+  async #steer(run: RunContext): Promise<void> {
+    // A run that is cancelled must leave alone what was sent after the cancel.
+    while (!run.signal.aborted) {
+      const { prompt } = this.#takeSteering() ?? {};
+      if (!prompt) return;
+      await this.journal.record({ type: "run_started", runId: prompt.runId });
+      await runUsersCalls(run, prompt);
+    }
+  }
+
+  /** The prefix is set once. Instructions that change later are news, and news goes at the end. */
+  #briefing(tools: Tool[], instructions: string): EventBody[] {
+    const { conversation, state } = this.journal;
+    if (!conversation.prefix) {
+      return [{ type: "prefix_set", system: systemPrompt(state.cwd), instructions, tools: tools.map(declare) }];
+    }
+    return conversation.instructions === instructions ? [] : [{ type: "instructions_changed", instructions }];
+  }
+}
+
+const endsOf = (runIds: string[], ending: Ending): EventBody[] =>
+  runIds.map((runId) => ({ type: "run_ended", runId, ...ending }));

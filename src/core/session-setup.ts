@@ -1,0 +1,22 @@
+import type { Project } from "../protocol/client.ts";
+import type { Settings } from "../protocol/events.ts";
+import type { Model } from "./model.ts";
+import type { Policy } from "./policy.ts";
+import type { RetryPolicy } from "./run-context.ts";
+import type { Tool } from "./tool.ts";
+
+/** The parts that a session is made of. */
+export interface SessionSetup extends Pick<Settings, "model" | "mode" | "thinking"> {
+  cwd: string;
+  project: Project;
+  policy: Policy;
+  retry: RetryPolicy;
+  /** Whether anybody can answer a question. */
+  isAttended: boolean;
+  /** Throws, with the reason, for a model that cannot be used. */
+  modelFor(ref: string): Model;
+  /** Whether a mention names something. */
+  exists(path: string): boolean;
+  loadTools(): Promise<Tool[]>;
+  loadInstructions(): Promise<string>;
+}

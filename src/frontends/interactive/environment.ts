@@ -1,0 +1,37 @@
+import type { SessionClient } from "../../protocol/client.ts";
+import type { ImagePart } from "../../protocol/content.ts";
+import type { KeyOverrides, Preferences } from "../../protocol/preferences.ts";
+import type { ThemeDefinition } from "../../term/theme.ts";
+
+/** What an interactive front end needs of the machine that the user sits at. */
+export interface Environment {
+  preferences: Preferences;
+  keys: KeyOverrides;
+  /** The config files in use. */
+  configFiles: string[];
+  /** Into the user's own config. */
+  save(keys: string[], value: unknown): Promise<void>;
+  /** Of this project, newest first. */
+  loadHistory(): Promise<string[]>;
+  /** Leaves out what starts with a space or looks like a secret, and says whether it was kept. */
+  addToHistory(text: string): Promise<boolean>;
+  listUserThemes(): Promise<string[]>;
+  loadUserTheme(name: string): Promise<ThemeDefinition>;
+  /** Checked, and scaled to what models take. Rejects with the reason. */
+  loadImage(path: string): Promise<ImagePart>;
+  /** Closes the session, and opens an empty one with the same settings. Absent where that makes no sense. */
+  startOver?(): Promise<SessionClient>;
+  /** Whether `tiller --resume` can bring the session back. */
+  isResumable: boolean;
+}
+
+/** How any interactive front end is started. */
+export interface Opening {
+  client: SessionClient;
+  environment: Environment;
+  /** Sent at once, unless empty. */
+  prompt: string;
+  notices: string[];
+  /** Aborts when a signal asks Tiller to end. */
+  quit: AbortSignal;
+}

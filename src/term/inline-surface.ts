@@ -3,13 +3,11 @@
  * is a live area, shorter than the window, of which only the changed rows are written again. It uses relative moves
  * alone, never erases scrollback and sets no scroll region.
  */
+import { ERASE_ROW, fitted, repaint, showCaret, synchronized } from "./drawing.ts";
 import { type Frame, lastRows } from "./frame.ts";
-import { breakAt, clip, widthOf } from "./text.ts";
+import { breakAt } from "./text.ts";
 import type { Size } from "./tty.ts";
 
-const [BEGIN_FRAME, END_FRAME] = ["\x1b[?2026h", "\x1b[?2026l"];
-const [HIDE_CURSOR, SHOW_CURSOR] = ["\x1b[?25l", "\x1b[?25h"];
-const ERASE_ROW = "\r\x1b[K";
 /** From the second column, because tmux copies the screen into scrollback when it is erased from its very start. */
 const ERASE_DOWN = `\x1b[2G\x1b[J${ERASE_ROW}`;
 
@@ -22,7 +20,7 @@ export class InlineSurface {
   /** Returns what to write to the terminal: nothing, if nothing has changed. A finished line may be of any width. */
   draw(finished: string[], live: Frame, size: Size): string {
     const { rows: unclipped, caret } = lastRows(live, Math.max(1, size.rows - 1));
-    const rows = unclipped.map((row) => (widthOf(row) > size.columns ? clip(row, size.columns) : row));
+    const rows = fitted(unclipped, size.columns);
 
     let out = this.#eraseIfResized(size) + this.#finish(finished);
     const old = this.#shown.rows;
@@ -32,9 +30,9 @@ export class InlineSurface {
     if (rows.length < old.length) out += this.#moveTo(rows.length) + ERASE_DOWN;
     if (!out && Bun.deepEquals(caret, this.#shown.caret)) return "";
 
-    out += this.#moveTo(caret?.row ?? 0) + (caret ? `\x1b[${caret.column + 1}G${SHOW_CURSOR}` : "\r");
+    out += this.#moveTo(caret?.row ?? 0) + (caret ? showCaret(caret.column) : "\r");
     this.#shown = { rows, caret };
-    return BEGIN_FRAME + HIDE_CURSOR + out + END_FRAME;
+    return synchronized(out);
   }
 
   #finish(lines: string[]): string {
@@ -68,10 +66,4 @@ export class InlineSurface {
     // A line feed, unlike a cursor move, makes room at the bottom of the window.
     return distance < 0 ? `\x1b[${-distance}A` : "\n".repeat(distance);
   }
-}
-
-function repaint(old: string | undefined, row: string): string {
-  // Text streams in at a row's end. Plain ASCII there cannot join the character before it.
-  const hasGrown = old && row.startsWith(old) && /^[ -~]/.test(row.slice(old.length));
-  return hasGrown ? `\x1b[${widthOf(old) + 1}G${row.slice(old.length)}` : ERASE_ROW + row;
 }

@@ -2,13 +2,15 @@
  * Images that every provider takes. One bad image in the history would fail each later request, so what is sent is
  * always decoded and encoded afresh, never the file's own bytes.
  */
+import { existsSync } from "node:fs";
 import { ToolError } from "../../core/tool.ts";
 import type { ImagePart } from "../../protocol/content.ts";
 import { messageOf } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
 import { sizeInWords } from "../results.ts";
-import { readUpTo } from "./open.ts";
-import type { Located } from "./paths.ts";
+import { explaining } from "./errors.ts";
+import { inspect, readUpTo } from "./open.ts";
+import { type Located, locate } from "./paths.ts";
 
 const MAX_IMAGE_FILE_BYTES = 50_000_000;
 const MAX_PIXELS = 100_000_000;
@@ -17,10 +19,33 @@ const MAX_BASE64_LENGTH = 5_000_000;
 const JPEG_QUALITIES = [85, 50];
 const SIGNATURE = /^(\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s;
 const SIGNATURE_BYTES = 12;
+const READ_TIMEOUT_MS = 30_000;
+
+interface ScaledImage {
+  part: ImagePart;
+  size: string;
+  scaledSize: string;
+}
 
 export const isImage = (start: Buffer): boolean => SIGNATURE.test(start.toString("latin1", 0, SIGNATURE_BYTES));
 
-export async function showImage({ path, name }: Located, signal: AbortSignal): Promise<ToolResult> {
+export async function showImage(file: Located, signal: AbortSignal): Promise<ToolResult> {
+  const { part, size, scaledSize } = await readImage(file, signal);
+  const text = `${file.name} is an image of ${size} pixels${scaledSize === size ? "" : `, shown at ${scaledSize}`}.`;
+  return { status: "ok", content: [{ type: "text", text }, part], summary: `image, ${size}` };
+}
+
+/** An image that the user attaches. Rejects with the reason, in words for them. */
+export async function loadImage(path: string): Promise<ImagePart> {
+  const file = locate(path, process.cwd());
+  if (!existsSync(file.path)) throw new Error(`${file.name} does not exist.`);
+  return explaining(file.name, async () => {
+    await inspect(file);
+    return (await readImage(file, AbortSignal.timeout(READ_TIMEOUT_MS))).part;
+  });
+}
+
+async function readImage({ path, name }: Located, signal: AbortSignal): Promise<ScaledImage> {
   const bytes = await readUpTo(path, MAX_IMAGE_FILE_BYTES, signal);
   if (!bytes) throw new ToolError(`${name} is over ${sizeInWords(MAX_IMAGE_FILE_BYTES)}, the limit for images.`);
   try {
@@ -28,11 +53,9 @@ export async function showImage({ path, name }: Located, signal: AbortSignal): P
     const { width, height, format } = await image.metadata();
     image.resize(MAX_SIDE, MAX_SIDE, { fit: "inside", withoutEnlargement: true });
     const part = await encode(image, format === "jpeg");
-    const size = `${width}×${height}`;
-    const scaling = Math.max(width, height) > MAX_SIDE ? `, shown at ${image.width}×${image.height}` : "";
-    const caption = { type: "text", text: `${name} is an image of ${size} pixels${scaling}.` } as const;
-    return { status: "ok", content: [caption, part], summary: `image, ${size}` };
+    return { part, size: `${width}×${height}`, scaledSize: `${image.width}×${image.height}` };
   } catch (error) {
+    if (!isImage(bytes)) throw new ToolError(`${name} is not a PNG, JPEG, GIF or WebP image.`);
     throw new ToolError(`${name} starts like an image, but cannot be shown: ${messageOf(error)}`);
   }
 }

@@ -5,9 +5,11 @@
 import type { FileDiff } from "./content.ts";
 import type { Delta, SessionEvent, Update } from "./events.ts";
 import { addUsage, type CallState, countChanges, type Entry, inputTokens, type SessionState } from "./state.ts";
-import { extend, extendTail, NO_TEXT } from "./streamed-text.ts";
+import { extend, extendTail, lengthOf, NO_TEXT } from "./streamed-text.ts";
 
 const OUTPUT_TAIL_LENGTH = 8192;
+/** This much output at once may be only the end of what a command wrote. */
+const FLOOD_LENGTH = 2500;
 
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 
@@ -110,7 +112,7 @@ function endReply(state: SessionState, { replyId, parts, stop, usage }: EventOf<
 }
 
 function endCall(state: SessionState, { callId, result, at }: EventOf<"call_ended">): SessionState {
-  const ended = changeCall(state, callId, () => ({ result, endedAt: at, output: NO_TEXT }));
+  const ended = changeCall(state, callId, () => ({ result, endedAt: at, output: NO_TEXT, lineEnds: undefined }));
   const firstOpen = ended.calls.findIndex((each) => !each.result);
   const questions = state.questions.filter((question) => question.callId !== callId);
   const changes = result.diff ? addChanges(state.changes, result.diff) : state.changes;
@@ -139,11 +141,21 @@ function changeCall(state: SessionState, id: string, change: (call: CallState) =
 }
 
 function applyDelta(state: SessionState, { item, part, kind, name, offset, text }: Delta): SessionState {
-  if (kind === "output") {
-    return changeCall(state, item, ({ output }) => ({ output: extendTail(output, offset, text, OUTPUT_TAIL_LENGTH) }));
-  }
+  if (kind === "output") return changeCall(state, item, (call) => addOutput(call, offset, text));
   if (state.reply?.id !== item) return state;
   const parts = [...state.reply.parts];
   parts[part] = { kind, name: name ?? parts[part]?.name, text: extend(parts[part]?.text ?? NO_TEXT, offset, text) };
   return { ...state, reply: { ...state.reply, parts } };
+}
+
+function addOutput({ output, lineEnds }: CallState, offset: number, text: string): Partial<CallState> {
+  const fresh = text.slice(Math.max(0, lengthOf(output) - offset));
+  const { count = 0, isExact = true } = lineEnds ?? {};
+  return {
+    output: extendTail(output, offset, text, OUTPUT_TAIL_LENGTH),
+    lineEnds: {
+      count: count + fresh.split("\n").length - 1,
+      isExact: isExact && offset <= lengthOf(output) && fresh.length < FLOOD_LENGTH,
+    },
+  };
 }

@@ -27,6 +27,8 @@ export interface CallState {
   endedAt?: number;
   /** The tail of what it has shown while running. */
   output: StreamedText;
+  /** The line ends that it has shown while running. A flood is shown only in part, and then there were more. */
+  lineEnds?: { count: number; isExact: boolean };
   result?: ToolResult;
 }
 

@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   tools: PORTS,
   policy: PORTS,
   store: PORTS,
-  workspace: [...PORTS, "models"],
+  workspace: [...PORTS, "models", "term"],
 };
 
 const files = [...new Bun.Glob("**/*").scanSync(join(ROOT, "src"))];

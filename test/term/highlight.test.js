@@ -55,7 +55,7 @@ test("unknown languages and very long lines stay plain", () => {
 
 test.each(Object.keys(LANGUAGES))("%s adds styles and changes no text", (language) => {
   const lines = ["+ a", "# b", "if x = \"<a href='&amp;'>\" /* 漢", "", "  1 */ <b> `", "  "];
-  const painted = highlight(language, lines, createTheme(true));
+  const painted = highlight(language, lines, createTheme("terminal", "16"));
   expect(painted).not.toEqual(lines);
   expect(painted.map((line) => Bun.stripANSI(line))).toEqual(lines);
 });

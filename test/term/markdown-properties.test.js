@@ -4,7 +4,7 @@ import { MarkdownStream } from "../../src/term/markdown/stream.ts";
 import { widthOf } from "../../src/term/text.ts";
 import { createTheme } from "../../src/term/theme.ts";
 
-const theme = createTheme(true);
+const theme = createTheme("terminal", "16");
 const RUNS = { seed: 1, numRuns: 300 };
 
 /** Each `W` becomes a word of its own: one character, so that no wrapping can split it. */

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { MarkdownStream } from "../../src/term/markdown/stream.ts";
 import { createTheme } from "../../src/term/theme.ts";
 
-const theme = createTheme(true);
+const theme = createTheme("terminal", "16");
 const { bold, italic, strike, code, heading, link, muted, faint, keyword } = theme;
 const hyperlink = (text, address) => `\x1b]8;;${address}\x1b\\${text}\x1b]8;;\x1b\\`;
 const plain = (rows) => rows.map((row) => Bun.stripANSI(row));

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { breakAt, clip, widthOf, wrap } from "../../src/term/text.ts";
 import { createTheme } from "../../src/term/theme.ts";
 
-const { bold, faint, accent } = createTheme(true);
+const { bold, faint, accent } = createTheme("terminal", "16");
 const link = (text) => `\x1b]8;;https://example.com/a b\x1b\\${text}\x1b]8;;\x1b\\`;
 const FAMILY = "👨‍👩‍👧";
 

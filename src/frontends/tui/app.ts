@@ -9,7 +9,7 @@ import { type Frame, stack } from "../../term/frame.ts";
 import type { Input } from "../../term/input.ts";
 import { type Program, type Scene, Screen } from "../../term/screen.ts";
 import { TextEditor } from "../../term/text-editor.ts";
-import { createTheme } from "../../term/theme.ts";
+import { colourDepth, createTheme } from "../../term/theme.ts";
 import type { Size } from "../../term/tty.ts";
 import { entryRows, promptText } from "./entry-view.ts";
 import { oneLine, shortPath } from "./format.ts";
@@ -34,7 +34,7 @@ export async function runTui(client: SessionClient, options: TuiOptions): Promis
 }
 
 class App implements Program {
-  readonly #theme = createTheme(!process.env.NO_COLOR);
+  readonly #theme = createTheme("auto", colourDepth(process.env));
   readonly #editor = new TextEditor();
   readonly #screen = new Screen(this);
   readonly #leaving = new AbortController();

@@ -1,16 +1,26 @@
 /** A tool call: one row that says what and how it went, and under it a little of its output or its diff. */
-import { subjectOf } from "../../protocol/describe.ts";
+import type { ToolCall } from "../../protocol/content.ts";
+import { stringArgument, subjectOf } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
 import { type CallState, countChanges, textOf } from "../../protocol/state.ts";
-import { sanitize } from "../../term/sanitize.ts";
-import { clip, widthOf, wrap } from "../../term/text.ts";
-import { diffRows } from "./diff-view.ts";
-import { counted, formatDuration, oneLine, shortPath } from "./format.ts";
-import type { Look } from "./layout.ts";
+import { createHighlighter } from "../../term/highlight.ts";
+import { reveal, sanitize } from "../../term/sanitize.ts";
+import { breakAt, clip, widthOf, wrap } from "../../term/text.ts";
+import { diffExcerpt, diffRows } from "./diff-view.ts";
+import { formatDuration, oneLine, shortPath } from "./format.ts";
+import { imageLabel, imagesIn } from "./image-view.ts";
+import { type Detail, indented, type Look } from "./layout.ts";
+import { endOfOutput, quoted, wholeOutput } from "./output-view.ts";
 
 const OUTPUT_ROWS = 5;
+/** Users run a command of their own in order to read its output. */
+const USERS_OUTPUT_ROWS = 40;
 const DIFF_ROWS = 24;
+const NEW_FILE_ROWS = 10;
 const LONGEST_SUBJECT = 1000;
+const DEEPEST_INDENT = 4;
+/** Notes for the model at the end of a command's output, which say no more than the call's row does. */
+const NOTE_IN_SUMMARY = /(?:^|\n)\[(?:Exit code \d+|No output|Interrupted before it finished\.)\]$/;
 
 /** Each state has its own sign, so none is told by colour alone. */
 const MARKS = {
@@ -22,55 +32,92 @@ const MARKS = {
   interrupted: ["■", "warning"],
 } as const;
 
-export function callRows(state: CallState, look: Look): string[] {
-  const { call, result, startedAt, output } = state;
-  const status = result?.status ?? (startedAt === undefined ? "waiting" : "running");
-  const body = result ? resultRows(call.name, result, look) : outputRows(output.text, look, false);
-  return [headRow(status, call.name, call.input, remarks(state, look), look), ...body];
+interface Head {
+  status: keyof typeof MARKS;
+  name: string;
+  subject: string;
+  remarks: string[];
 }
 
-export function headRow(status: keyof typeof MARKS, name: string, input: string, after: string[], look: Look): string {
-  const { theme, width, cwd } = look;
+/** Arguments can be megabytes long, and a call that is not finished is drawn in every frame. */
+const subjects = new WeakMap<ToolCall, string>();
+
+export const subjectOfCall = (call: ToolCall): string =>
+  subjects.getOrInsertComputed(call, () => subjectOf(call.input));
+
+export const shortSubject = (subject: string, { cwd }: Look): string =>
+  oneLine(shortPath(subject.slice(0, LONGEST_SUBJECT), cwd));
+
+export const isTool = ({ name }: ToolCall, tool: string): boolean => name.toLowerCase() === tool;
+
+/** Draws rows under the call that they are nested in. */
+export const atDepth = (depth: number, look: Look, draw: (inner: Look) => string[]): string[] =>
+  indented(2 * Math.min(depth, DEEPEST_INDENT), look, draw);
+
+/** The first row is the call's own, and can stand alone. */
+export function callRows(state: CallState, look: Look, { isFull }: Detail = {}): string[] {
+  const { call, result, startedAt, isUsers } = state;
+  const status = result?.status ?? (startedAt === undefined ? "waiting" : "running");
+  // The user's own command stands just above, as their prompt.
+  const subject = isUsers && isTool(call, "bash") ? "" : shortSubject(subjectOfCall(call), look);
+  return atDepth(state.depth, look, (inner) => {
+    const head = headRow({ status, name: call.name, subject, remarks: remarksOn(state, look) }, inner);
+    const isCut = !head.includes(subject) || subject.includes("↵") || subject.length >= LONGEST_SUBJECT;
+    const body = indented(2, inner, (under) => [
+      ...(isFull && !isUsers && (isCut || !subject) ? argumentRows(call, under) : []),
+      ...(isFull ? fullBody(state, under) : shortBody(state, under)),
+      ...imagesIn(result?.content).map((image) => look.theme.muted(imageLabel(image))),
+    ]);
+    return [head, ...body];
+  });
+}
+
+export function headRow({ status, name, subject, remarks }: Head, { theme, width }: Look): string {
   const [sign, role] = MARKS[status];
   const title = oneLine(name).replace(/^./, (letter) => letter.toUpperCase());
   const start = `${theme[role](sign)} ${theme.bold(title)} `;
-  const end = theme.muted(after.map((remark) => ` · ${remark}`).join(""));
-  const subject = oneLine(shortPath(subjectOf(input).slice(0, LONGEST_SUBJECT), cwd));
+  const end = theme.muted(remarks.map((remark) => ` · ${remark}`).join(""));
   const room = Math.max(Math.ceil(width / 3), width - widthOf(start) - widthOf(end));
   return clip((start + clip(subject, room)).trimEnd() + end, width);
 }
 
-function remarks({ result, startedAt, endedAt }: CallState, { now }: Look): string[] {
+function remarksOn({ result, startedAt, endedAt }: CallState, { now, theme }: Look): string[] {
   const changes = result?.diff && countChanges(result.diff);
-  const summary = changes ? `+${changes.added} −${changes.removed}` : oneLine(result?.summary ?? "");
+  const summary = changes
+    ? [changes.added && theme.added(`+${changes.added}`), changes.removed && theme.removed(`−${changes.removed}`)]
+        .filter(Boolean)
+        .join(" ")
+    : oneLine(result?.summary ?? "");
   const duration = startedAt === undefined ? 0 : (endedAt ?? now) - startedAt;
   const state = result?.status === "refused" || (result?.status === "interrupted" && !summary) ? result.status : "";
   return [state, summary, duration >= 1000 ? formatDuration(duration) : ""].filter(Boolean);
 }
 
-function resultRows(name: string, result: ToolResult, look: Look): string[] {
-  if (result.diff) {
-    const rows = [...diffRows(result.diff, { ...look, width: look.width - 2 }).take(DIFF_ROWS + 1)];
-    if (rows.length > DIFF_ROWS) rows[DIFF_ROWS] = look.theme.faint("… and more");
-    return rows.map((row) => `  ${row}`);
+function argumentRows(call: ToolCall, { theme, width }: Look): string[] {
+  const command = stringArgument(call.input, "command");
+  const highlighter = createHighlighter(command ? "bash" : "", theme);
+  const lines = reveal(command || subjectOfCall(call) || call.input).split("\n");
+  return lines.flatMap((line) => breakAt(highlighter.next(line), width));
+}
+
+function fullBody({ result, output, lineEnds }: CallState, look: Look): string[] {
+  if (!result) return endOfOutput(output.text, Infinity, { ...look, keyFor: () => "" }, lineEnds);
+  return result.diff ? [...diffRows(result.diff, look)] : wholeOutput(outputOf(result), look);
+}
+
+function shortBody({ call, result, output, lineEnds, isUsers }: CallState, look: Look): string[] {
+  if (!result) return endOfOutput(output.text, isUsers ? usersLiveRows(look) : OUTPUT_ROWS, look, lineEnds);
+  if (result.diff) return diffExcerpt(result.diff, look, result.diff.isNew ? NEW_FILE_ROWS : DIFF_ROWS);
+  if (isTool(call, "bash") && result.shellCwd) {
+    return endOfOutput(outputOf(result), isUsers ? USERS_OUTPUT_ROWS : OUTPUT_ROWS, look);
   }
-  if (name.toLowerCase() === "bash" && result.shellCwd) return outputRows(textOf(result.content), look, true);
   if (result.status !== "error") return [];
   const [firstLine = ""] = sanitize(textOf(result.content)).split("\n", 1);
-  return wrap(look.theme.error(firstLine), Math.max(1, look.width - 4))
+  return wrap(look.theme.error(firstLine), Math.max(1, look.width - 2))
     .slice(0, OUTPUT_ROWS)
     .map((row) => quoted(row, look));
 }
 
-/** The end of the output, where a command's verdict usually is. */
-function outputRows(text: string, look: Look, isWhole: boolean): string[] {
-  const { theme } = look;
-  const clean = sanitize(text).trimEnd();
-  const lines = clean ? clean.split("\n") : [];
-  const hidden = lines.length - OUTPUT_ROWS;
-  const rows = lines.slice(-OUTPUT_ROWS).map(theme.muted);
-  if (hidden > 0 && isWhole) rows.unshift(theme.faint(`… ${counted(hidden, "earlier line")}`));
-  return rows.map((row) => quoted(row, look));
-}
+const usersLiveRows = ({ height }: Look): number => Math.max(OUTPUT_ROWS, Math.floor(height / 3));
 
-const quoted = (row: string, { theme, width }: Look): string => clip(`  ${theme.faint("│")} ${row}`, width);
+const outputOf = ({ content }: ToolResult): string => textOf(content).replace(NOTE_IN_SUMMARY, "");

@@ -1,46 +1,67 @@
-/** The finished entries of a transcript, other than replies. */
+/** The finished entries of a transcript, as rows that fit the width, with no blank row before or after. */
 import type { Content } from "../../protocol/content.ts";
 import { describeEnd } from "../../protocol/describe.ts";
-import type { Entry } from "../../protocol/state.ts";
+import type { Prompt } from "../../protocol/events.ts";
+import { type Entry, textOf } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
+import { breakAt } from "../../term/text.ts";
 import { callRows } from "./call-view.ts";
-import { counted } from "./format.ts";
-import { hanging, type Look } from "./layout.ts";
+import { counted, formatDuration } from "./format.ts";
+import { imageLabel, imagesIn } from "./image-view.ts";
+import { type Detail, hanging, hiddenNote, type Look } from "./layout.ts";
+import { ReplyPrinter } from "./reply-printer.ts";
 
 const PROMPT_LINES = 20;
 const LONGEST_PROMPT_LINE = 2000;
+const LONG_RUN_MS = 10_000;
 
-export function entryRows(entry: Exclude<Entry, { kind: "reply" }>, look: Look): string[] {
+export function entryRows(entry: Entry, look: Look, detail: Detail = {}): string[] {
   const { theme, width } = look;
   switch (entry.kind) {
-    case "unsent":
     case "prompt":
-      return promptRows(entry.content, look);
+      return promptRows(entry, look, detail);
+    case "unsent":
+      // Whole, since it is there to be copied.
+      return [
+        ...hanging(theme.warning("■ "), theme.warning("Not sent, because Tiller ended first:"), width),
+        ...hanging("  ", sanitize(promptText(entry.content)), width),
+      ];
+    case "reply": {
+      const lines = new ReplyPrinter(entry.id).finish(entry, { ...look, height: Infinity });
+      return lines.slice(1).flatMap((line) => breakAt(line, width));
+    }
     case "call":
-      return callRows(entry, look);
+      return callRows({ ...entry, endedAt: entry.endedAt ?? entry.startedAt }, look, detail);
     case "retry":
       return hanging(theme.warning("↻ "), theme.muted(sanitize(entry.reason)), width);
     case "notice":
       return hanging(theme.warning("! "), sanitize(entry.text), width);
-    case "end": {
-      if (entry.outcome === "completed") return [];
-      const paint = entry.outcome === "failed" ? theme.error : theme.warning;
-      const sign = entry.outcome === "failed" ? "✗ " : "■ ";
-      return hanging(paint(sign), paint(sanitize(describeEnd(entry.outcome, entry.reason))), width);
-    }
+    case "end":
+      return endRows(entry, look);
   }
 }
 
 export const promptText = (content: Content[]): string =>
   content.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
 
-function promptRows(content: Content[], { theme, width }: Look): string[] {
-  const lines = sanitize(promptText(content)).split("\n");
-  const shown = lines.slice(0, PROMPT_LINES).map((line) => {
-    return theme.bold(
-      line.length > LONGEST_PROMPT_LINE ? `${line.slice(0, LONGEST_PROMPT_LINE).toWellFormed()}…` : line,
-    );
-  });
-  if (lines.length > PROMPT_LINES) shown.push(theme.faint(`… ${counted(lines.length - PROMPT_LINES, "more line")}`));
-  return hanging(theme.accent("❯ "), shown.join("\n"), width);
+function promptRows({ content, shell }: Prompt, look: Look, { isFull }: Detail): string[] {
+  const { theme, width } = look;
+  const text = sanitize(textOf(content));
+  const lines = text ? text.split("\n") : [];
+  const shown = (isFull ? lines : lines.slice(0, PROMPT_LINES).map(shortened)).map(theme.bold);
+  if (lines.length > shown.length) shown.push(hiddenNote(counted(lines.length - shown.length, "more line"), look));
+  shown.push(...imagesIn(content).map((image) => theme.muted(imageLabel(image))));
+  if (shell === "private") shown.push(theme.muted("Private: the model is not told"));
+  return hanging(theme.accent(shell ? "$ " : "❯ "), shown.join("\n"), width).map((row) => theme.band(row));
+}
+
+const shortened = (line: string): string =>
+  line.length > LONGEST_PROMPT_LINE ? `${line.slice(0, LONGEST_PROMPT_LINE).toWellFormed()}…` : line;
+
+function endRows({ outcome, reason, durationMs }: Extract<Entry, { kind: "end" }>, { theme, width }: Look): string[] {
+  if (outcome === "completed") {
+    return durationMs < LONG_RUN_MS ? [] : hanging("", theme.faint(`Done in ${formatDuration(durationMs)}`), width);
+  }
+  const [sign, paint] = outcome === "failed" ? ["✗ ", theme.error] : ["■ ", theme.warning];
+  return hanging(paint(sign), paint(sanitize(describeEnd(outcome, reason))), width);
 }

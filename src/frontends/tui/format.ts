@@ -15,6 +15,11 @@ export function formatTokens(count: number): string {
   return `${Number(value.toFixed(value < 10 ? 1 : 0))}${unit}`;
 }
 
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return counted(bytes, "byte");
+  return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${Number((bytes / 1e6).toFixed(1))} MB`;
+}
+
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function shortPath(path: string, cwd?: string): string {

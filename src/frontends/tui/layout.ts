@@ -19,3 +19,24 @@ export function hanging(marker: string, text: string, width: number): string[] {
   const indent = " ".repeat(widthOf(marker));
   return wrap(text, Math.max(1, width - indent.length)).map((row, index) => (index === 0 ? marker : indent) + row);
 }
+
+/** How much of something to show. */
+export interface Detail {
+  /** All of it, as the transcript does. */
+  isFull?: boolean;
+}
+
+/** Says what is left out, and which key shows it. */
+export function hiddenNote(what: string, { theme, keyFor }: Look): string {
+  const key = keyFor("transcript");
+  return theme.faint(`… ${what}${key && ` · ${key}`}`);
+}
+
+/** Draws rows in what is left of the width beside a margin. A window too narrow for the margin goes without. */
+export function indented(margin: number, look: Look, draw: (inner: Look) => string[]): string[] {
+  if (margin === 0 || look.width <= 2 * margin) return draw(look);
+  return draw({ ...look, width: look.width - margin }).map((row) => " ".repeat(margin) + row);
+}
+
+/** The most rows for something that is still changing. The rest of the window is for the editor and the status rows. */
+export const liveRows = ({ height }: Look): number => Math.max(4, height - 10);

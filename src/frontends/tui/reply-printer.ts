@@ -1,11 +1,11 @@
 import type { ReplyPart } from "../../protocol/content.ts";
-import type { StreamingReply } from "../../protocol/state.ts";
+import type { Entry, StreamingReply } from "../../protocol/state.ts";
 import { textFrom } from "../../protocol/streamed-text.ts";
 import { MarkdownStream } from "../../term/markdown/stream.ts";
-import type { Look } from "./layout.ts";
+import { breakAt, clip } from "../../term/text.ts";
+import { hanging, type Look, liveRows } from "./layout.ts";
 
-/** Leaves the rest of the window to the editor and the status rows. */
-const tableRows = ({ height }: Look): number => Math.max(4, height - 10);
+const THINKING_MARGIN = "┊ ";
 
 interface Block {
   part: number;
@@ -18,53 +18,72 @@ interface Block {
 export class ReplyPrinter {
   readonly #printed: number[] = [];
   #block?: Block;
+  #hasLines = false;
 
   constructor(readonly id: string) {}
 
   advance({ parts }: StreamingReply, look: Look): string[] {
     return parts.flatMap((part, index) => {
-      return part ? this.#push(index, part.kind, textFrom(part.text, this.#printed[index]), look) : [];
+      if (!part || part.kind === "call") return [];
+      return this.#push(index, part.kind, textFrom(part.text, this.#printed[index]), look);
     });
   }
 
-  finish(parts: ReplyPart[], look: Look): string[] {
+  finish({ parts, stop }: Extract<Entry, { kind: "reply" }>, look: Look): string[] {
     const lines = parts.flatMap((part, index) => {
       return part.type === "call" ? [] : this.#push(index, part.type, part.text.slice(this.#printed[index]), look);
     });
-    return lines.concat(this.#endBlock(look));
+    if (stop !== "discarded") return lines.concat(this.#endBlock(look));
+    // Finished lines cannot be taken back, so they are printed however much of them had been seen, and disowned.
+    const note = hanging(look.theme.warning("■ "), look.theme.muted("The reply above broke off"), look.width);
+    return this.#hasLines ? [...lines, "", ...note] : [];
   }
 
   /** What has arrived and may still change. */
   tail(look: Look): string[] {
-    const block = this.#block;
-    block?.markdown.resize(look.width, tableRows(look));
-    return block ? dress(block, block.markdown.tail(), look) : [];
+    return this.#block ? dress(this.#block, fitted(this.#block, look).tail(), look) : [];
   }
 
-  #push(part: number, kind: ReplyPart["type"], text: string, look: Look): string[] {
+  #push(part: number, kind: Exclude<ReplyPart["type"], "call">, text: string, look: Look): string[] {
     this.#printed[part] = (this.#printed[part] ?? 0) + text.length;
-    if (kind === "call" || !text) return [];
+    if (!text) return [];
     const ended = this.#block?.part === part ? [] : this.#endBlock(look);
     this.#block ??= {
       part,
       isThinking: kind === "thinking",
-      markdown: new MarkdownStream({ width: look.width, maxRows: tableRows(look), theme: look.theme }),
+      markdown: new MarkdownStream({ width: look.width, maxRows: liveRows(look), theme: look.theme }),
       hasBegun: false,
     };
-    this.#block.markdown.resize(look.width, tableRows(look));
-    const lines = dress(this.#block, this.#block.markdown.push(text), look);
-    this.#block.hasBegun ||= lines.length > 0;
-    return ended.concat(lines);
+    return ended.concat(this.#finished(this.#block, fitted(this.#block, look).push(text), look));
   }
 
   #endBlock(look: Look): string[] {
     const block = this.#block;
     this.#block = undefined;
-    return block ? dress(block, block.markdown.end(), look) : [];
+    return block ? this.#finished(block, fitted(block, look).end(), look) : [];
+  }
+
+  #finished(block: Block, lines: string[], look: Look): string[] {
+    const dressed = dress(block, lines, look);
+    if (dressed.length > 0) this.#hasLines = block.hasBegun = true;
+    return dressed;
   }
 }
 
-function dress({ isThinking, hasBegun }: Block, lines: string[], { theme }: Look): string[] {
-  const painted = isThinking ? lines.map((line) => theme.italic(theme.muted(line))) : lines;
-  return hasBegun || lines.length === 0 ? painted : ["", ...painted];
+function fitted({ markdown, isThinking }: Block, look: Look): MarkdownStream {
+  markdown.resize(look.width - (isThinking ? THINKING_MARGIN.length : 0), liveRows(look));
+  return markdown;
+}
+
+function dress({ isThinking, hasBegun }: Block, lines: string[], look: Look): string[] {
+  if (lines.length === 0 || (isThinking && !look.preferences.showThinking)) return [];
+  const rows = isThinking ? asThinking(hasBegun ? lines : ["Thinking", ...lines], look) : lines;
+  return hasBegun ? rows : ["", ...rows];
+}
+
+/** Without styles of its own and behind a margin, so that no row of it can be taken for the answer. */
+function asThinking(lines: string[], { theme, width }: Look): string[] {
+  return lines
+    .flatMap((line) => breakAt(Bun.stripANSI(line), Math.max(1, width - THINKING_MARGIN.length)))
+    .map((row) => clip(theme.muted(THINKING_MARGIN + theme.italic(row)), width));
 }

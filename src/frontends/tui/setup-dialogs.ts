@@ -4,7 +4,7 @@ import type { Input } from "../../term/input.ts";
 import { sanitize } from "../../term/sanitize.ts";
 import { Screen } from "../../term/screen.ts";
 import { wrap } from "../../term/text.ts";
-import { createTheme } from "../../term/theme.ts";
+import { colourDepth, createTheme } from "../../term/theme.ts";
 import type { Size } from "../../term/tty.ts";
 import { oneLine } from "./format.ts";
 
@@ -14,7 +14,7 @@ export interface Choice<T> {
   value: T;
 }
 
-const theme = createTheme(!process.env.NO_COLOR);
+const theme = createTheme("auto", colourDepth(process.env));
 
 /** Resolves with nothing if the user backs out. */
 function ask<T>(render: (size: Size) => Frame, handle: (input: Input) => T | undefined): Promise<T | undefined> {

@@ -1,20 +1,26 @@
-import { type Entry, entriesAfter, type SessionState } from "../../protocol/state.ts";
-import { textFrom } from "../../protocol/streamed-text.ts";
-import { callRows, headRow } from "./call-view.ts";
+import { type CallState, type Entry, entriesAfter, type SessionState } from "../../protocol/state.ts";
 import { entryRows } from "./entry-view.ts";
 import { counted } from "./format.ts";
-import type { Look } from "./layout.ts";
+import { pictureLines } from "./image-view.ts";
+import { hiddenNote, type Look } from "./layout.ts";
+import { LiveCalls } from "./live-calls.ts";
+import { isPlainRead, ReadRun } from "./read-run.ts";
 import { ReplyPrinter } from "./reply-printer.ts";
 
 /** How much of a resumed session is shown again. */
 const RECENT_ENTRIES = 60;
 
-/** Follows a session's state, and gives each of its lines once: when it is finished. Until then the line is live. */
+/**
+ * Follows a session's state, and gives each of its lines once: when it is finished. Until then the line is live. The
+ * finished lines are the same whichever of the states along the way it was shown.
+ */
 export class TranscriptPrinter {
+  readonly #liveCalls = new LiveCalls();
   #printedEntries: number;
   #skipped: number;
   #reply?: ReplyPrinter;
-  /** Calls of one row each stand together, without blank lines. */
+  /** Stays live for as long as another read may join it. */
+  #reads?: ReadRun;
   #followsShortCall = false;
 
   constructor(opening: SessionState) {
@@ -23,38 +29,68 @@ export class TranscriptPrinter {
 
   /** The lines that have finished since the last time. */
   advance(state: SessionState, look: Look): string[] {
-    const blocks = this.#skipped ? [["", look.theme.faint(`… ${counted(this.#skipped, "earlier step")}`)]] : [];
+    const blocks = this.#skipped ? [["", hiddenNote(counted(this.#skipped, "earlier step"), look)]] : [];
     this.#skipped = 0;
     for (const entry of entriesAfter(state.transcript, this.#printedEntries)) blocks.push(this.#print(entry, look));
     this.#printedEntries = state.transcript?.length ?? 0;
-    if (state.reply) blocks.push(this.#printerOf(state.reply.id).advance(state.reply, look));
+    if (state.reply) blocks.push(this.#printReply(this.#printerOf(state.reply.id).advance(state.reply, look), look));
     return blocks.flat();
   }
 
-  live({ reply, calls }: SessionState, look: Look): string[] {
-    const arriving = (reply?.parts ?? []).flatMap((part) => {
-      return part?.kind === "call" ? [headRow("waiting", part.name ?? "", textFrom(part.text), [], look)] : [];
+  /** Spaced as they will be when they are finished, so that nothing jumps. */
+  live(state: SessionState, look: Look): string[] {
+    const reads = this.#reads ? spaced(this.#reads.rows(look), this.#followsShortCall, this.#reads.first) : [];
+    const tail = state.reply ? this.#printerOf(state.reply.id).tail(look) : [];
+    let followsShortCall = tail.length === 0 && (this.#followsShortCall || reads.length > 0);
+    const calls = this.#liveCalls.blocks(state, look).flatMap((rows, index) => {
+      const lines = spaced(rows, followsShortCall, state.calls[index]);
+      followsShortCall = rows.length === 1;
+      return lines;
     });
-    const rows = [...arriving, ...calls.flatMap((call) => callRows(call, look))];
-    const tail = reply ? this.#printerOf(reply.id).tail(look) : [];
-    return [...tail, ...(rows.length > 0 ? ["", ...rows] : [])];
+    return [...reads, ...tail, ...calls];
   }
 
   #print(entry: Entry, look: Look): string[] {
-    if (entry.kind === "reply") {
-      const lines = entry.stop === "discarded" ? [] : this.#printerOf(entry.id).finish(entry.parts, look);
-      if (lines.length > 0) this.#followsShortCall = false;
-      return lines;
+    if (entry.kind === "reply") return this.#printReply(this.#printerOf(entry.id).finish(entry, look), look);
+    if (entry.kind === "call" && this.#reads?.add(entry)) return [];
+    const reads = this.#finishReads(look);
+    if (entry.kind === "call" && isPlainRead(entry)) {
+      this.#reads = new ReadRun(entry);
+      return reads;
     }
-    const rows = entryRows(entry, look);
-    const isShortCall = entry.kind === "call" && rows.length === 1;
-    const isSpaced = rows.length > 0 && !(isShortCall && this.#followsShortCall);
-    this.#followsShortCall = isShortCall;
-    return isSpaced ? ["", ...rows] : rows;
+    const rows = entryRows(entry, look).concat(pictureLines(entry, look));
+    if (entry.kind === "call") return reads.concat(this.#printCall(rows, entry));
+    this.#followsShortCall = false;
+    return reads.concat(spaced(rows, false));
+  }
+
+  #printReply(lines: string[], look: Look): string[] {
+    if (lines.length === 0) return lines;
+    const reads = this.#finishReads(look);
+    this.#followsShortCall = false;
+    return reads.concat(lines);
+  }
+
+  #finishReads(look: Look): string[] {
+    const reads = this.#reads;
+    this.#reads = undefined;
+    return reads ? this.#printCall(reads.rows(look), reads.first) : [];
+  }
+
+  #printCall(rows: string[], call: CallState): string[] {
+    const lines = spaced(rows, this.#followsShortCall, call);
+    this.#followsShortCall = rows.length === 1;
+    return lines;
   }
 
   #printerOf(replyId: string): ReplyPrinter {
     if (this.#reply?.id !== replyId) this.#reply = new ReplyPrinter(replyId);
     return this.#reply;
   }
+}
+
+/** A blank line comes first, but a call stands right under a call of one row, its parent, or the prompt that made it. */
+function spaced(rows: string[], followsShortCall: boolean, call?: CallState): string[] {
+  const standsClose = followsShortCall || call?.isUsers || (call?.depth ?? 0) > 0;
+  return standsClose || rows.length === 0 ? rows : ["", ...rows];
 }

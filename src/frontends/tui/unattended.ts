@@ -14,7 +14,7 @@ export async function printRun(
   let state = await client.snapshot();
   const transcript = new TranscriptPrinter(state);
   const look = {
-    theme: createTheme(false),
+    theme: createTheme("auto", "none"),
     width: 100,
     height: 100,
     cwd: state.cwd,

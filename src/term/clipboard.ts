@@ -109,14 +109,17 @@ async function take(argv: Argv): Promise<Buffer | undefined> {
     maxBuffer: LARGEST_IMAGE_BYTES,
     killSignal: "SIGKILL",
   });
-  const finished = await Promise.race([Promise.all([child.stdout.bytes(), child.exited]), Bun.sleep(TIMEOUT_MS)]);
+  const finished = await Promise.race([
+    Promise.all([new Response(child.stdout).arrayBuffer(), child.exited]),
+    Bun.sleep(TIMEOUT_MS),
+  ]);
   if (!finished) {
     child.kill("SIGKILL");
     throw new Error(`${argv[0]} did not answer within ${TIMEOUT_MS / 1000} s.`);
   }
   const [output, code] = finished;
-  if (output.length > LARGEST_IMAGE_BYTES) {
+  if (output.byteLength > LARGEST_IMAGE_BYTES) {
     throw new Error(`The image in the clipboard is over the limit of ${LARGEST_IMAGE_BYTES / 1e6} MB.`);
   }
-  return code === 0 && output.length > 0 ? Buffer.from(output) : undefined;
+  return code === 0 && output.byteLength > 0 ? Buffer.from(output) : undefined;
 }

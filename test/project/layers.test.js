@@ -15,6 +15,7 @@ const MAY_IMPORT = {
   tools: PORTS,
   policy: PORTS,
   store: PORTS,
+  tape: PORTS,
   workspace: [...PORTS, "models", "term"],
 };
 

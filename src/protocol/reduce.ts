@@ -1,12 +1,14 @@
 /**
  * The one reducer, shared by the session's owner and every front end. It is pure, and an update costs the same however
- * long the session is. An event that it has seen, and a delta that is repeated or late, leave the state as it is.
+ * long the session is. Updates may come twice or out of order: one that was seen changes nothing, and one that has
+ * overtaken others waits for them.
  */
 import type { FileDiff } from "./content.ts";
 import type { Delta, SessionEvent, Update } from "./events.ts";
 import { addUsage, type CallState, countChanges, type Entry, inputTokens, type SessionState } from "./state.ts";
 import { extend, extendTail, lengthOf, NO_TEXT } from "./streamed-text.ts";
 
+const MOST_EARLY = 256;
 const OUTPUT_TAIL_LENGTH = 8192;
 /** This much output at once may be only the end of what a command wrote. */
 const FLOOD_LENGTH = 2500;
@@ -14,9 +16,43 @@ const FLOOD_LENGTH = 2500;
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 
 export function reduce(state: SessionState, update: Update): SessionState {
+  let next = isEarly(state, update) ? hold(state, update) : apply(state, update);
+  for (let due = firstDue(next); due; due = firstDue(next)) next = apply(release(next, due), due);
+  return next;
+}
+
+function isEarly({ seq, run, reply, early }: SessionState, update: Update): boolean {
+  if (update.type !== "delta") return update.seq > seq + 1;
+  // A command's output may skip ahead, so there is nothing to wait for.
+  if (update.kind === "output") return false;
+  if (reply?.id === update.item) return update.offset > lengthOf(reply.parts[update.part]?.text ?? NO_TEXT);
+  // Its reply is either still to start or over. Once all is idle, it is over.
+  return run !== undefined || early.some((each) => each.type !== "delta");
+}
+
+const firstDue = (state: SessionState): Update | undefined => state.early.find((each) => !isEarly(state, each));
+
+const release = (state: SessionState, update: Update): SessionState => ({
+  ...state,
+  early: state.early.filter((each) => each !== update),
+});
+
+/** With no room left it lets a delta go, whose text the reply's end will bring, or else gives up on the missing events. */
+function hold(state: SessionState, update: Update): SessionState {
+  if (update.type !== "delta" && seqsOf(state.early).includes(update.seq)) return state;
+  const held = { ...state, early: [...state.early, update] };
+  if (held.early.length <= MOST_EARLY) return held;
+  const delta = held.early.find((each) => each.type === "delta");
+  if (delta) return release(held, delta);
+  const seq = Math.min(...seqsOf(held.early)) - 1;
+  return add({ ...held, seq }, { kind: "notice", text: "Part of this session never arrived, and is not shown." });
+}
+
+const seqsOf = (updates: readonly Update[]): number[] => updates.flatMap((each) => ("seq" in each ? [each.seq] : []));
+
+function apply(state: SessionState, update: Update): SessionState {
   if (update.type === "delta") return applyDelta(state, update);
-  if (update.seq <= state.seq) return state;
-  return applyEvent({ ...state, seq: update.seq }, update);
+  return update.seq <= state.seq ? state : applyEvent({ ...state, seq: update.seq }, update);
 }
 
 function applyEvent(state: SessionState, event: SessionEvent): SessionState {

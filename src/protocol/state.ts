@@ -1,6 +1,6 @@
 /** What a session looks like at one point of its log. `reduce` builds it; nothing changes it in place. */
 import type { Content, FileDiff, ReplyPart, ToolCall, Usage } from "./content.ts";
-import type { Outcome, Prompt, Settings, StopReason, ToolResult } from "./events.ts";
+import type { Outcome, Prompt, Settings, StopReason, ToolResult, Update } from "./events.ts";
 import type { Question } from "./permissions.ts";
 import type { StreamedText } from "./streamed-text.ts";
 
@@ -77,6 +77,8 @@ export interface SessionState {
   /** What `write` and `edit` have changed, by path, in lines. */
   changes: Readonly<Record<string, LineCounts>>;
   transcript?: Transcript;
+  /** Updates that have overtaken others, and wait for them. */
+  early: readonly Update[];
 }
 
 export interface LineCounts {
@@ -96,6 +98,7 @@ export const EMPTY_STATE: SessionState = {
   usage: NO_USAGE,
   contextTokens: 0,
   changes: {},
+  early: [],
 };
 
 /** The entries after the first `count`, oldest first. */

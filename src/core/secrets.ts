@@ -43,10 +43,14 @@ const ASSIGNMENT = new RegExp(
   "gi",
 );
 
+/** Several words. A label or a message would start with a capital. */
+const PASSPHRASE =
+  /(?:[Pp]ass(?:word|phrase)|PASS(?:WORD|PHRASE))["']? ?[:=] ?["'](?<value>[a-z\d]{1,32}(?: \w{1,32}){1,24})(?<after>["'])/g;
+
 const PLACEHOLDER = /^[$<{%[(*•…=]|^[.~]{0,2}\/[a-z.]+\/|your|example|placeholder|redacted|xxxx|\.\.\./i;
 const KEYWORD = /^(?:undefined|string|required|optional|hidden|include|inherit|(?:true|false|null|none)\W*)$/i;
 /** A call, an index, a member, a name such as Uint8Array, or an item of a list. */
-const CODE = /^[\w.:!&?-]{1,128}[([<]|^[a-z_]\w{0,31}\??(?:\.|::|->)[a-z_]|^[a-z]+\d+(?:Array|Key)|^\w+[,;)]+$/i;
+const CODE = /^[\w.:!&?-]{1,128}[([<]|^[a-z_]\w{0,31}\??(?:\.|::|->)[a-z_]|^[a-z]+\d+(?:Array|Key|Token)|^\w+[,;)]+$/i;
 
 const KEY_MARK = /-----(?<side>BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
 const KEY_LINE = /[A-Za-z\d+/]{40}/;
@@ -92,7 +96,7 @@ function findSecrets(text: string, known: readonly string[]): Span[] {
   const spans = [
     ...knownValues(text, known),
     ...valuesOf(TOKEN, text),
-    ...[IN_URL, IN_COOKIE, IN_CURL].flatMap((pattern) => valuesOf(pattern, text, isGiven)),
+    ...[IN_URL, IN_COOKIE, IN_CURL, PASSPHRASE].flatMap((pattern) => valuesOf(pattern, text, isGiven)),
     ...valuesOf(IN_HEADER, text, isCredential),
     ...valuesOf(ASSIGNMENT, text, isAssignedSecret),
     ...privateKeys(text),

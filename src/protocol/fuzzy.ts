@@ -3,7 +3,8 @@
  * scores for starting the text, for starting words and for runs of letters, and loses for gaps.
  */
 
-const TEXT_START = 12;
+/** Of the text, or of a part of a path. It is no more than a word's start and a gap, so a whole run cannot be beaten. */
+const NAME_START = 11;
 const WORD_START = 8;
 const IN_A_RUN = 5;
 const FAVOURED = 6;
@@ -20,20 +21,27 @@ interface Hit {
   previous?: Hit;
 }
 
-/** Undefined where the text does not match. Letters from `favouredFrom` on count for more. */
-export type Scorer = (text: string, favouredFrom?: number) => number | undefined;
+/**
+ * Undefined where the text does not match. Letters from `favouredFrom` on count for more. A text that cannot reach
+ * `toBeat` may be passed over, which spares nearly all the work where most of a long list matches.
+ */
+export type Scorer = (text: string, favouredFrom?: number, toBeat?: number) => number | undefined;
 
 export function fuzzyScorer(query: string): Scorer {
   const words = wordsOf(query);
-  return (text, favouredFrom = text.length) => {
+  if (words.length === 0) return () => 0;
+  const perfect = words.length * (2 * NAME_START - WORD_START) + words.join("").length * (WORD_START + FAVOURED);
+  return (text, favouredFrom = text.length, toBeat = -Infinity) => {
+    // Less than any other difference, so that length only breaks ties.
+    const forShortness = SKIPPED_LETTER / (2 + text.length);
+    if (perfect + forShortness < toBeat) return undefined;
     let score = 0;
     for (const word of words) {
       const hit = bestMatch(word, text, favouredFrom);
       if (!hit) return undefined;
       score += hit.score;
     }
-    // Less than any other difference, so that length only breaks ties.
-    return words.length > 0 ? score + SKIPPED_LETTER / (2 + text.length) : 0;
+    return score + forShortness;
   };
 }
 
@@ -82,7 +90,8 @@ function bestMatch(word: string, text: string, favouredFrom: number): Hit | unde
   if (!holdsInOrder(folded, word)) return undefined;
   let hits: Hit[] = [];
   for (let index = 0; index < word.length; index++) {
-    const [letter, earlier] = [word.charAt(index), hits];
+    const letter = word.charAt(index);
+    const earlier = hits;
     hits = [];
     let passed = 0;
     let bestPassed: Hit | undefined;
@@ -117,14 +126,13 @@ const afterGap = (hit: Hit, at: number): number => hit.score - GAP - SKIPPED_LET
 
 function placeBonus(text: string, at: number): number {
   const before = text.charAt(at - 1);
-  if (at === 0) return TEXT_START;
-  if (before === "/") return TEXT_START - 1;
+  if (at === 0 || before === "/") return NAME_START;
   const isHump = before >= "a" && before <= "z" && text.charAt(at) >= "A" && text.charAt(at) <= "Z";
   return isHump || SEPARATORS.includes(before) ? WORD_START : 0;
 }
 
 function holdsInOrder(text: string, word: string): boolean {
-  for (let [index, at] = [0, -1]; index < word.length; index++) {
+  for (let index = 0, at = -1; index < word.length; index++) {
     at = text.indexOf(word.charAt(index), at + 1);
     if (at < 0) return false;
   }

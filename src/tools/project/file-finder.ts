@@ -36,7 +36,7 @@ export class FileFinder {
   async #findOutside(query: string, limit: number): Promise<string[]> {
     const folder = query.slice(0, query.lastIndexOf("/") + 1);
     const names = await namesIn(resolve(this.setup.cwd, expandHome(folder))).catch(() => []);
-    const found = await best(names, limit, query === folder ? listingScore : fuzzyScorer(query.slice(folder.length)));
+    const found = await best(names, limit, query === folder ? listingScore : pathScorer(query.slice(folder.length)));
     return found.map((name) => folder + name);
   }
 
@@ -56,14 +56,15 @@ export class FileFinder {
   }
 }
 
-type Score = (path: string) => number | undefined;
+type Score = (path: string, toBeat?: number) => number | undefined;
 
 /** Folders before files, and hidden ones after both. */
 const listingScore: Score = (path) => (path.endsWith("/") ? 1 : 0) - (path[nameStart(path)] === "." ? 2 : 0);
 
+/** A file's name weighs more than its folders. */
 function pathScorer(query: string): Score {
   const scoreOf = fuzzyScorer(query);
-  return (path) => scoreOf(path, nameStart(path));
+  return (path, toBeat) => scoreOf(path, nameStart(path), toBeat);
 }
 
 /** Equals are in alphabetical order, so the answer does not depend on the order of the scan. */
@@ -75,7 +76,7 @@ async function best(paths: readonly string[], limit: number, scoreOf: Score): Pr
       await new Promise(setImmediate);
       sliceEnd = performance.now() + SLICE_MS;
     }
-    const score = scoreOf(path);
+    const score = scoreOf(path, leaders[limit - 1]?.score);
     if (score === undefined) continue;
     const place = 1 + leaders.findLastIndex((each) => each.score > score || (each.score === score && each.path < path));
     if (place < limit) leaders.splice(place, 0, { path, score });

@@ -46,8 +46,11 @@ export function openSession(
   });
 }
 
-/** `quit` aborts when a signal asks Tiller to end. Resolves with the exit code, once the session is closed. */
-export async function host(session: Session, frontEnd: (quit: AbortSignal) => Promise<number>): Promise<number> {
+/** `quit` aborts when a signal asks Tiller to end. Resolves with the exit code, once `close` has. */
+export async function host(
+  frontEnd: (quit: AbortSignal) => Promise<number>,
+  close: () => Promise<void>,
+): Promise<number> {
   const quit = new AbortController();
   let signalCode: number | undefined;
   for (const [name, number] of Object.entries(SIGNAL_NUMBERS)) {
@@ -61,6 +64,6 @@ export async function host(session: Session, frontEnd: (quit: AbortSignal) => Pr
     const code = await frontEnd(quit.signal);
     return signalCode ?? code;
   } finally {
-    await Promise.race([session.close(), Bun.sleep(SHUTDOWN_DEADLINE_MS)]);
+    await Promise.race([close(), Bun.sleep(SHUTDOWN_DEADLINE_MS)]);
   }
 }

@@ -1,63 +1,98 @@
 /** `tiller [prompt]`: finds the session and the model, and hands the session to a front end. */
 import { existsSync } from "node:fs";
-import { isatty } from "node:tty";
-import type { Model } from "../core/model.ts";
+import type { Session } from "../core/session.ts";
 import type { Lease } from "../core/store.ts";
-import type { Choice, Dialogs } from "../frontends/tui/setup-dialogs.ts";
+import type { Choice, Dialogs } from "../frontends/interactive/view.ts";
 import { createModel } from "../models/create-model.ts";
 import { type SessionHeader, SessionInUseError, SqliteStore } from "../store/sqlite-store.ts";
 import { loadConfig } from "../workspace/config.ts";
-import { loadKeys } from "../workspace/keys.ts";
-import { findPlaces } from "../workspace/places.ts";
+import type { Config } from "../workspace/config-schema.ts";
+import { findPlaces, type Places } from "../workspace/places.ts";
 import { SetupError } from "../workspace/user-files.ts";
-import { host, openSession } from "./host.ts";
+import { host, openSession, type SessionParts } from "./host.ts";
+import { environmentOf, hasTerminal, loadDialogs, preferencesOf, runInteractive } from "./interactive.ts";
 import type { Options } from "./options.ts";
 import { readPrompt } from "./piped-input.ts";
-import { childEnvironment, listProviders, modelsBeside, resolveEndpoint } from "./providers.ts";
+import {
+  childEnvironment,
+  loadProviders,
+  modelsBeside,
+  type Provider,
+  providerOf,
+  resolveEndpoint,
+} from "./providers.ts";
 
 export async function launch(options: Options): Promise<number> {
-  const isInteractive = !options.print && !options.outputFormat && isatty(0) && isatty(1);
-  const dialogs = isInteractive
-    ? () => import("../frontends/tui/setup-dialogs.ts").then((each) => each.dialogs)
-    : undefined;
-
   const here = findPlaces(process.cwd());
   const store = await SqliteStore.open(here.dataFolder);
   const resumed = await findSession(store, options, here.cwd);
   const places = resumed ? findPlaces(resumed.cwd) : here;
-  const { config, notices } = await loadConfig(places, options.trust ?? false);
+  const loaded = await loadConfig(places, options.trust ?? false);
+  const { config, notices } = loaded;
 
-  const ref =
-    options.model ??
-    resumed?.model ??
-    config.model ??
-    (await (await import("./first-run.ts")).chooseModel(places, config, await dialogs?.()));
-  const providers = listProviders(config, await loadKeys(places));
-  const modelFor = (wanted: string): Model => createModel(resolveEndpoint(providers, wanted));
-  const model = modelFor(ref).ref;
+  const isInteractive = !options.print && !options.outputFormat && hasTerminal();
+  const preferences = preferencesOf(config, options);
+  const dialogs = isInteractive ? () => loadDialogs(preferences) : undefined;
+  const { model, providers } = await findModel(
+    options.model ?? resumed?.model ?? config.model,
+    places,
+    config,
+    dialogs,
+  );
   const prompt = isInteractive ? options.prompt.join(" ") : await readPrompt(options.prompt);
 
+  const parts: SessionParts = {
+    places,
+    model,
+    modelFor: (ref) => createModel(resolveEndpoint(providers, ref)),
+    listModels: () => modelsBeside(providers, model),
+    env: childEnvironment(providers),
+    mode: options.permissionMode ?? "default",
+    thinking: options.thinking ?? (resumed ? undefined : config.thinking),
+    retry: config.retry,
+    isAttended: isInteractive,
+  };
   const lease =
     resumed && !options.forkSession
       ? await claim(store, resumed, dialogs)
       : await store.create(places.cwd, resumed?.id);
-  const session = await openSession(store, lease, {
-    places,
-    model,
-    modelFor,
-    listModels: () => modelsBeside(providers, model),
-    env: childEnvironment(providers),
-    mode: options.permissionMode ?? "default",
-    thinking: options.thinking ?? config.thinking ?? "auto",
-    retry: config.retry,
-    isAttended: isInteractive,
-  });
-  return host(session, async (quit) => {
-    if (isInteractive)
-      return (await import("../frontends/tui/app.ts")).runTui(session, { prompt, notices, quit, isResumable: true });
-    const { runPrint } = await import("../frontends/print/print.ts");
-    return runPrint(session, { prompt, notices, quit, format: options.outputFormat ?? "text" });
-  });
+  let session = await openSession(store, lease, parts);
+
+  async function startOver(): Promise<Session> {
+    const previous = session;
+    const { model, thinking, mode } = (await previous.snapshot()).settings;
+    session = await openSession(store, await store.create(places.cwd), { ...parts, model, thinking, mode });
+    await previous.close();
+    return session;
+  }
+
+  async function runFrontEnd(quit: AbortSignal): Promise<number> {
+    if (!isInteractive) {
+      const { runPrint } = await import("../frontends/print/print.ts");
+      return runPrint(session, { prompt, notices, quit, format: options.outputFormat ?? "text" });
+    }
+    const secrets = providers.flatMap((provider) => provider.apiKey ?? []);
+    const environment = { ...environmentOf(places, loaded, preferences, secrets), startOver, isResumable: true };
+    return runInteractive({ client: session, environment, prompt, notices, quit });
+  }
+  return host(runFrontEnd, () => session.close());
+}
+
+/** Asks for what is missing, where there is somebody to ask. */
+async function findModel(
+  wanted: string | undefined,
+  places: Places,
+  config: Config,
+  dialogs?: () => Promise<Dialogs>,
+): Promise<{ model: string; providers: Provider[] }> {
+  const ref = wanted ?? (await (await import("./first-run.ts")).chooseModel(places, config, await dialogs?.()));
+  let providers = await loadProviders(places, config);
+  const provider = providerOf(providers, ref);
+  if (provider.apiKeyEnv && !provider.apiKey && dialogs) {
+    await (await import("./first-run.ts")).askForKey(places, provider, await dialogs());
+    providers = await loadProviders(places, config);
+  }
+  return { model: createModel(resolveEndpoint(providers, ref)).ref, providers };
 }
 
 async function findSession(store: SqliteStore, options: Options, cwd: string): Promise<SessionHeader | undefined> {

@@ -17,6 +17,8 @@ export interface Options {
   continue?: boolean;
   resume?: string | true;
   forkSession?: boolean;
+  plain?: boolean;
+  fullscreen?: boolean;
 }
 
 const EPILOGUE = `
@@ -39,6 +41,8 @@ export function parseOptions(args: string[]): Options | undefined {
     .addOption(new Option("-c, --continue", "resume this folder's latest session").conflicts("resume"))
     .option("-r, --resume [id]", "resume a session by its id, or the start of it")
     .option("--fork-session", "resume a copy of the session, and leave the original as it is")
+    .option("--plain", "only append plain lines, for screen readers")
+    .option("--fullscreen", "use the whole window, with a sidebar")
     .version(version, "-v, --version", "print the version")
     .helpOption("-h, --help", "print this help")
     .addHelpText("after", EPILOGUE)

@@ -2,7 +2,8 @@
 import type { Endpoint } from "../models/endpoint.ts";
 import { BUILT_IN_PROVIDERS, baseUrlOf } from "../models/providers.ts";
 import type { Config, ProviderConfig } from "../workspace/config-schema.ts";
-import type { StoredKeys } from "../workspace/keys.ts";
+import { keysPath, loadKeys } from "../workspace/keys.ts";
+import type { Places } from "../workspace/places.ts";
 import { SetupError } from "../workspace/user-files.ts";
 
 const FIRST_BYTE_TIMEOUT_MS = 600_000;
@@ -18,7 +19,8 @@ export interface Provider extends ProviderConfig {
   isReady: boolean;
 }
 
-export function listProviders(config: Config, storedKeys: StoredKeys): Provider[] {
+export async function loadProviders(places: Places, config: Config): Promise<Provider[]> {
+  const storedKeys = await loadKeys(places);
   const names = new Set([...Object.keys(config.providers ?? {}), ...Object.keys(BUILT_IN_PROVIDERS)]);
   return Array.from(names, (name) => {
     const [builtIn, configured] = [BUILT_IN_PROVIDERS[name], config.providers?.[name]];
@@ -34,14 +36,14 @@ export function listProviders(config: Config, storedKeys: StoredKeys): Provider[
       modelIds: [...new Set([...Object.keys(configured?.models ?? {}), ...(builtIn?.models ?? [])])],
       apiKeyEnv,
       apiKey,
-      keySource: fromEnv ? apiKeyEnv : apiKey && "keys.json in Tiller's data folder",
+      keySource: fromEnv ? apiKeyEnv : apiKey && keysPath(places),
       isReady: apiKeyEnv ? Boolean(apiKey) : configured !== undefined,
     };
   });
 }
 
 /** `ref` is `provider/id`, or an id that only one provider lists. */
-export function resolveEndpoint(providers: Provider[], ref: string): Endpoint {
+export function providerOf(providers: Provider[], ref: string): Provider {
   const named = providers.find(({ name }) => ref.startsWith(`${name}/`) && ref.length > name.length + 1);
   const listing = providers.filter(({ modelIds }) => modelIds.includes(ref));
   const provider = named ?? (listing.length === 1 ? listing[0] : undefined);
@@ -50,10 +52,15 @@ export function resolveEndpoint(providers: Provider[], ref: string): Endpoint {
     throw new SetupError(`Unknown model "${ref}". Write it as PROVIDER/ID, with one of these providers: ${names}.`);
   }
 
+  return provider;
+}
+
+export function resolveEndpoint(providers: Provider[], ref: string): Endpoint {
+  const provider = providerOf(providers, ref);
   const { name, protocol, baseUrl, apiKeyEnv, apiKey, keySource, headers } = provider;
   if (!protocol || !baseUrl) throw new SetupError(`providers.${name} needs both protocol and baseUrl in the config.`);
   if (apiKeyEnv && !apiKey) throw new SetupError(`${provider.title} needs a key: set ${apiKeyEnv}.`);
-  const modelId = named ? ref.slice(name.length + 1) : ref;
+  const modelId = ref.startsWith(`${name}/`) ? ref.slice(name.length + 1) : ref;
   const timeouts = {
     firstByteMs: provider.firstByteTimeoutMs ?? FIRST_BYTE_TIMEOUT_MS,
     idleMs: provider.idleTimeoutMs ?? IDLE_TIMEOUT_MS,
@@ -79,8 +86,8 @@ export async function modelIdsOf({ modelIds, baseUrl, apiKeyEnv }: Provider): Pr
 
 /** The models of the provider that `ref` is from. */
 export async function modelsBeside(providers: Provider[], ref: string): Promise<string[]> {
-  const provider = providers.find(({ name }) => ref.startsWith(`${name}/`));
-  const refs = provider ? (await modelIdsOf(provider)).map((id) => `${provider.name}/${id}`) : [];
+  const provider = providerOf(providers, ref);
+  const refs = (await modelIdsOf(provider)).map((id) => `${provider.name}/${id}`);
   return refs.includes(ref) ? refs : [ref, ...refs];
 }
 

@@ -6,7 +6,9 @@ import type { RetryPolicy } from "./run-context.ts";
 import type { Tool } from "./tool.ts";
 
 /** The parts that a session is made of. */
-export interface SessionSetup extends Pick<Settings, "model" | "mode" | "thinking"> {
+export interface SessionSetup extends Pick<Settings, "model" | "mode"> {
+  /** Without one, a resumed session keeps its own. */
+  thinking?: Settings["thinking"];
   cwd: string;
   project: Project;
   policy: Policy;

@@ -85,10 +85,17 @@ export class Session implements SessionClient {
     await drained;
   }
 
-  async #accept({ runId, content, steers, shell, mentions }: Prompt, cancelled: AbortSignal): Promise<void> {
+  async #accept({ runId, content, typed, steers, shell, mentions }: Prompt, cancelled: AbortSignal): Promise<void> {
     const { journal } = this;
     if (journal.facts.runIds.has(runId)) return;
-    const prompt = { runId, content, steers, shell, mentions: mentions?.filter((path) => this.setup.exists(path)) };
+    const prompt = {
+      runId,
+      content,
+      typed,
+      steers,
+      shell,
+      mentions: mentions?.filter((path) => this.setup.exists(path)),
+    };
     checkPrompt(prompt);
     if (journal.state.waiting.length >= MOST_WAITING_PROMPTS) {
       throw new Error(`${MOST_WAITING_PROMPTS} prompts are waiting already.`);

@@ -1,5 +1,6 @@
 /** Words for calls and runs that every front end shares. What they return is raw text, still to be sanitized. */
-import type { Outcome } from "./events.ts";
+import type { Outcome, Prompt } from "./events.ts";
+import { textOf } from "./state.ts";
 
 const SUBJECT_KEYS = ["command", "pattern", "file_path"];
 const SUBJECT_SEARCH_LENGTH = 4096;
@@ -20,6 +21,10 @@ export function stringArgument(input: string, key: string): string | undefined {
   const literal = pattern.exec(input)?.[1];
   return literal === undefined ? undefined : JSON.parse(`${literal}"`);
 }
+
+/** A prompt as the user wrote it. */
+export const typedText = ({ typed, shell, content }: Prompt): string =>
+  typed ?? (shell ? { shared: "!", private: "!!" }[shell] : "") + textOf(content);
 
 /** One line on a run that did not complete. */
 export function describeEnd(outcome: Exclude<Outcome, "completed">, reason?: string): string {

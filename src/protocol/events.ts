@@ -44,6 +44,8 @@ export type ToolResult = z.infer<typeof ToolResult>;
 export const Prompt = z.object({
   runId: z.string(),
   content: z.array(Content),
+  /** What the user typed, where a command made the content from it. */
+  typed: z.string().optional(),
   /** Joins a run that is under way, at its next step. Otherwise it waits for the run's end. */
   steers: z.boolean().optional(),
   /** Paths to read for the model. Those that do not exist are passed over. */

@@ -62,8 +62,8 @@ function applyEvent(state: SessionState, event: SessionEvent): SessionState {
     case "settings_changed":
       return { ...state, settings: event.settings };
     case "prompt_accepted": {
-      const { runId, content, steers, mentions, shell } = event;
-      return { ...state, waiting: [...state.waiting, { runId, content, steers, mentions, shell }] };
+      const { runId, content, typed, steers, mentions, shell } = event;
+      return { ...state, waiting: [...state.waiting, { runId, content, typed, steers, mentions, shell }] };
     }
     case "run_started":
       return startRun(state, event);

@@ -28,7 +28,7 @@ export class AlternateSurface {
       row === old.rows[index] ? "" : moveTo(index) + repaint(old.rows[index], row),
     );
     if (!out.some(Boolean) && Bun.deepEquals(caret, old.caret)) return "";
-    return synchronized(out.join("") + (caret ? moveTo(caret.row) + showCaret(caret.column) : moveTo(size.rows - 1)));
+    return synchronized(out.join("") + (caret ? moveTo(caret.row) + showCaret(caret) : moveTo(size.rows - 1)));
   }
 }
 

@@ -1,4 +1,5 @@
 /** What the inline and the alternate surface write in the same way. */
+import type { Frame } from "./frame.ts";
 import { clip, widthOf } from "./text.ts";
 
 const [BEGIN_FRAME, END_FRAME] = ["\x1b[?2026h", "\x1b[?2026l"];
@@ -9,7 +10,8 @@ export const ERASE_ROW = "\r\x1b[K";
 export const synchronized = (out: string): string => BEGIN_FRAME + HIDE_CURSOR + out + END_FRAME;
 
 /** In the cursor's row. */
-export const showCaret = (column: number): string => `\x1b[${column + 1}G${SHOW_CURSOR}`;
+export const showCaret = ({ column, isDrawn }: Required<Frame>["caret"]): string =>
+  `\x1b[${column + 1}G${isDrawn ? "" : SHOW_CURSOR}`;
 
 /** A row that wrapped would move all those below it. */
 export const fitted = (rows: string[], columns: number): string[] =>

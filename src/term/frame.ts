@@ -1,7 +1,8 @@
 /** Rows to draw, none wider than the window, and where the caret is among them, if anywhere. */
 export interface Frame {
   rows: string[];
-  caret?: { row: number; column: number };
+  /** The terminal's cursor is parked even at a caret that `isDrawn`, hidden, for input methods to find. */
+  caret?: { row: number; column: number; isDrawn?: boolean };
 }
 
 /** One below the other. The last caret wins. */

@@ -30,7 +30,7 @@ export class InlineSurface {
     if (rows.length < old.length) out += this.#moveTo(rows.length) + ERASE_DOWN;
     if (!out && Bun.deepEquals(caret, this.#shown.caret)) return "";
 
-    out += this.#moveTo(caret?.row ?? 0) + (caret ? showCaret(caret.column) : "\r");
+    out += this.#moveTo(caret?.row ?? 0) + (caret ? showCaret(caret) : "\r");
     this.#shown = { rows, caret };
     return synchronized(out);
   }

@@ -5,12 +5,20 @@ import { decodePrintableKey, parseKey, StdinBuffer } from "./pi-tui.ts";
 const ESCAPE_WAIT_MS = 5;
 /** Chunks that follow a burst this closely are more of the same paste. */
 const BURST_GAP_MS = 20;
-/** What terminals send for Shift+Enter when they are set up by hand. */
-const NEWLINE_SEQUENCES = new Set(["\n", "\x1b\r", "\x1b[13;2~"]);
+/** Sequences that pi-tui would name otherwise. Terminals that are set up by hand send the first two for Shift+Enter. */
+const NAMES = new Map([
+  ["\x1b\r", "shift+enter"],
+  ["\x1b[13;2~", "shift+enter"],
+  ["\n", "ctrl+j"],
+  ["\x1bb", "alt+b"],
+  ["\x1bf", "alt+f"],
+]);
+const REPLY = /^\x1b(\]|\[[IO]$|\[\?)/;
+const WHEEL = /^\x1b\[<6([45]);/;
 
 export type Input =
-  /** `name` is like "ctrl+c" or "enter", `text` is what the key types, and `sequence` is what the terminal sent. */
-  { kind: "key"; name: string; text?: string; sequence: string } | { kind: "paste"; text: string };
+  /** `name` is like "ctrl+c", "enter" or "wheelUp", and `text` is what the key types. */
+  { kind: "key"; name: string; text?: string } | { kind: "paste"; text: string };
 
 export class InputDecoder {
   readonly #sequences = new StdinBuffer({ escapeTimeout: ESCAPE_WAIT_MS });
@@ -18,8 +26,19 @@ export class InputDecoder {
   #burst = "";
   #burstTimer?: Timer;
 
-  constructor(private readonly onInput: (input: Input) => void) {
-    this.#sequences.on("data", (sequence) => onInput(keyOf(sequence)));
+  /** `onReply` gets what the terminal itself says: answers to queries, and changes of focus. */
+  constructor(
+    private readonly onInput: (input: Input) => void,
+    onReply: (sequence: string) => void = () => {},
+  ) {
+    let highSurrogate = "";
+    this.#sequences.on("data", (sequence) => {
+      const whole = highSurrogate + sequence;
+      highSurrogate = /^[\ud800-\udbff]$/.test(sequence) ? sequence : "";
+      if (highSurrogate) return;
+      if (whole.length > 2 && REPLY.test(whole)) onReply(whole);
+      else for (const each of whole === "\x1b\x1b" ? whole : [whole]) onInput(keyOf(each));
+    });
     this.#sequences.on("paste", (text) => {
       this.#isInMarkedPaste = false;
       onInput({ kind: "paste", text });
@@ -49,6 +68,9 @@ export class InputDecoder {
 }
 
 function keyOf(sequence: string): Input {
-  const name = NEWLINE_SEQUENCES.has(sequence) ? "shift+enter" : (parseKey(sequence) ?? "");
-  return { kind: "key", name, text: /\p{Cc}/u.test(sequence) ? decodePrintableKey(sequence) : sequence, sequence };
+  const wheel = WHEEL.exec(sequence)?.[1];
+  if (wheel) return { kind: "key", name: wheel === "4" ? "wheelUp" : "wheelDown" };
+  const name = NAMES.get(sequence) ?? parseKey(sequence) ?? "";
+  const text = name === "shift+space" ? " " : /\p{Cc}/u.test(sequence) ? decodePrintableKey(sequence) : sequence;
+  return { kind: "key", name, text };
 }

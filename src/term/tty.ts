@@ -1,9 +1,11 @@
 /** The real terminal: its modes, size, input and output. Every way out of the process restores what this sets. */
 import { writeSync } from "node:fs";
 
-/** Bracketed paste; then kitty's and xterm's ways of telling Shift+Enter from Enter. */
-const MODES_ON = "\x1b[?2004h\x1b[>1u\x1b[>4;2m";
-const MODES_OFF = "\x1b[>4;0m\x1b[<u\x1b[?2004l\x1b[0m\x1b[?25h";
+/** A state that the terminal is put in, and the way back. */
+export interface Mode {
+  on: string;
+  off: string;
+}
 
 export interface Size {
   columns: number;
@@ -17,8 +19,15 @@ export interface TtyListener {
   onHangUp(): void;
 }
 
+/** Stops the process as Ctrl+Z does, until the shell resumes it. */
+export async function suspendProcess(): Promise<void> {
+  process.kill(0, "SIGTSTP");
+}
+
 export class Tty {
   #isRaw = false;
+  #isClosed = false;
+  readonly #modes = new Map<string, Mode>();
   readonly #restore = (): void => this.#leave();
 
   constructor(private readonly listener: TtyListener) {
@@ -54,15 +63,28 @@ export class Tty {
     }
   }
 
-  /** Stops the process as Ctrl+Z does, and returns once the shell has resumed it. */
-  suspend(): void {
+  /** Sets, changes or with no `mode` unsets the mode of that name. */
+  setMode(name: string, mode: Mode | undefined): void {
+    const current = this.#modes.get(name);
+    if (current?.on === mode?.on) return;
+    if (this.#isRaw) this.write(mode?.on ?? current?.off ?? "");
+    if (mode) this.#modes.set(name, mode);
+    else this.#modes.delete(name);
+  }
+
+  /** Lets another program have the terminal, as it was before Tiller. */
+  async lend<T>(borrower: () => Promise<T>): Promise<T> {
     this.#leave();
-    process.kill(0, "SIGTSTP");
-    this.#enter();
+    try {
+      return await borrower();
+    } finally {
+      if (!this.#isClosed) this.#enter();
+    }
   }
 
   close(): void {
     const { onInput, onResize, onHangUp } = this.listener;
+    this.#isClosed = true;
     this.#leave();
     process.stdin.off("data", onInput).off("end", onHangUp);
     process.off("exit", this.#restore).off("SIGWINCH", onResize);
@@ -71,13 +93,13 @@ export class Tty {
   #enter(): void {
     this.#isRaw = true;
     process.stdin.setRawMode(true).resume();
-    this.write(MODES_ON);
+    for (const mode of this.#modes.values()) this.write(mode.on);
   }
 
   #leave(): void {
     if (!this.#isRaw) return;
     this.#isRaw = false;
-    this.write(MODES_OFF);
+    for (const mode of [...this.#modes.values()].reverse()) this.write(mode.off);
     process.stdin.setRawMode(false).pause();
   }
 }

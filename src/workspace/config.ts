@@ -7,6 +7,8 @@ import { readUserFile } from "./user-files.ts";
 
 export interface LoadedConfig {
   config: Config;
+  /** Those that exist. */
+  files: string[];
   /** What was left out, and why. */
   notices: string[];
 }
@@ -14,18 +16,22 @@ export interface LoadedConfig {
 export const userConfigPath = (places: Places): string => join(places.configFolder, "config.yaml");
 
 export async function loadConfig(places: Places, isTrusted: boolean): Promise<LoadedConfig> {
-  let config = await readConfig(places, userConfigPath(places));
+  const own = await readConfig(places, userConfigPath(places));
+  let config = own ?? {};
+  const files = own ? [userConfigPath(places)] : [];
   const notices: string[] = [];
   for (const name of [".tiller/config.yaml", ".tiller/config.local.yaml"]) {
     const layer = await readConfig(places, join(places.projectRoot, name));
-    // Providers decide where code and keys are sent, and a cloned repository can ship both files.
-    const { providers, ...harmless } = layer;
-    if (!isTrusted && providers) {
-      notices.push(`The providers in ${name} are not used. Start with --trust to use them.`);
+    if (!layer) continue;
+    files.push(join(places.projectRoot, name));
+    // A cloned repository can ship both files, and these decide where code goes and what a key press approves.
+    const { providers, keys, ...harmless } = layer;
+    if (!isTrusted && (providers || keys)) {
+      notices.push(`The providers and keys in ${name} are not used. Start with --trust to use them.`);
     }
     config = merge(config, isTrusted ? layer : harmless);
   }
-  return { config, notices };
+  return { config, files, notices };
 }
 
 export async function saveUserSetting(places: Places, keys: string[], value: unknown): Promise<void> {
@@ -33,9 +39,9 @@ export async function saveUserSetting(places: Places, keys: string[], value: unk
   await setInYamlFile(userConfigPath(places), keys, value);
 }
 
-async function readConfig(places: Places, path: string): Promise<Config> {
+async function readConfig(places: Places, path: string): Promise<Config | undefined> {
   const text = await readUserFile(path);
-  if (text === undefined) return {};
+  if (text === undefined) return undefined;
   return parseOnce(places, path, text, async () => {
     const [{ parseYaml }, { Config }] = await Promise.all([import("./yaml-file.ts"), import("./config-schema.ts")]);
     return parseYaml(path, text, Config);

@@ -39,7 +39,7 @@ test.each([
 ])("with no provider it offers the local server at %s", async (variable, title) => {
   const world = await fresh({}, { server: { models: ["nomic-embed-text", "qwen:7b"] } });
   const terminal = openTerminal(world, [], { env: { [variable]: new URL(world.model.url).host } });
-  await terminal.shows(`1. qwen:7b  ${title}`);
+  await terminal.shows(new RegExp(`1. qwen:7b +${title}`));
   terminal.press("1");
   await terminal.ready();
   await terminal.submit("hi");

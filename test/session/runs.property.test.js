@@ -25,7 +25,7 @@ const REPLIES = {
 };
 
 test("under random prompts, cancels, provider failures and restarts, each prompt ends once and each request is valid", async () => {
-  const actions = fc.array(fc.constantFrom("prompt", "prompt", "prompt", "cancel", "kill", "terminate"), {
+  const actions = fc.array(fc.constantFrom("prompt", "prompt", "queue", "cancel", "kill", "terminate"), {
     minLength: 8,
     maxLength: 14,
   });
@@ -43,13 +43,15 @@ test("under random prompts, cancels, provider failures and restarts, each prompt
       await terminal.child.exited;
       terminal = await startTiller(world, ["--continue", ...BYPASS]);
     };
-    const prompt = async (text) => {
-      await terminal.submit(text);
+    const prompt = async (text, keysBeforeEnter = "") => {
+      await terminal.type(text);
+      terminal.press(keysBeforeEnter + KEYS.enter);
       await until(() => storedEvents(world).some((event) => event.content?.[0].text.includes(text)));
     };
 
     for (const [index, step] of ["prompt", ...steps].entries()) {
       if (step === "prompt") await prompt(`prompt-${index}.`);
+      else if (step === "queue") await prompt(`prompt-${index}.`, "\x01/queue ");
       else if (step === "cancel") terminal.press("\x1b[27u");
       else await restart(step === "kill" ? "SIGKILL" : "SIGTERM");
     }
@@ -61,7 +63,7 @@ test("under random prompts, cancels, provider failures and restarts, each prompt
     await terminal.child.exited;
 
     const events = storedEvents(world);
-    expect(runIdsOf(events, "run_ended")).toEqual(runIdsOf(events, "prompt_accepted"));
+    expect(runIdsOf(events, "run_ended").sort()).toEqual(runIdsOf(events, "prompt_accepted").sort());
     expect(events.map((event) => event.seq)).toEqual(events.map((_, index) => index + 1));
     expect(world.model.violations).toEqual([]);
     const ran = existsSync(world.path("ran")) ? world.read("ran").trim().split("\n") : [];

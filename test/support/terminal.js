@@ -32,7 +32,7 @@ export function openTerminal(world, args = [], { columns = 80, rows = 24, env, c
       },
     },
   });
-  emulator.onData((reply) => child.terminal.write(reply));
+  emulator.onData((reply) => child.terminal.closed || child.terminal.write(reply));
   defer(async () => {
     child.kill("SIGKILL");
     await child.exited;
@@ -68,7 +68,11 @@ export function openTerminal(world, args = [], { columns = 80, rows = 24, env, c
     until: (condition, what = String(condition)) => until(condition, () => `${what} on:\n${terminal.screen()}`),
     shows: (wanted) => terminal.until(() => holds(terminal.screen(), wanted), wanted),
     hides: (wanted) => terminal.until(() => !holds(terminal.screen(), wanted), `the end of ${wanted}`),
-    ready: () => terminal.shows("Ask for a change"),
+    ready: () =>
+      terminal.until(
+        () => terminal.screen().includes("Ask for a change") && terminal.output.includes("Tiller\x1b"),
+        "the editor",
+      ),
     async type(text) {
       terminal.press(text);
       await terminal.shows(text.slice(-20).trim());

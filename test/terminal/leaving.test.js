@@ -9,6 +9,8 @@ const MODES = [
   ["\x1b[?2004h", "\x1b[?2004l"],
   ["\x1b[>1u", "\x1b[<u"],
   ["\x1b[>4;2m", "\x1b[>4;0m"],
+  ["\x1b[?1004h", "\x1b[?1004l"],
+  ["\x1b[22;2t", "\x1b[23;2t"],
   ["\x1b[?25l", "\x1b[?25h"],
   ["\x1b[?2026h", "\x1b[?2026l"],
 ];
@@ -39,7 +41,7 @@ test.each([
 
 test("an uncaught error restores the terminal", async () => {
   const crash = `import { Screen } from "${ROOT}/src/term/screen.ts";
-    new Screen({ render: () => ({ finished: [], live: { rows: ["drawn"] } }) }).draw();
+    new Screen({ render: () => ({ kind: "inline", finished: [], live: { rows: ["drawn"] } }) }).draw();
     setTimeout(() => { throw new Error("boom"); });`;
   const world = await createWorld({ files: { "crash.js": crash } });
   const terminal = underShell(world, [process.execPath, "crash.js"]);

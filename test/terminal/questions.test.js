@@ -52,7 +52,8 @@ test("2 allows edits inside the project, but not in .git or through a link that 
   await terminal.shows("Create a?");
   symlinkSync(world.home, world.path("out"));
   await terminal.answer("Create a?", "2");
-  await terminal.answer("Create .git/config?", KEYS.escape);
+  await terminal.answer("Create .git/config?", "3");
+  terminal.press(KEYS.enter);
   await terminal.answer("Create ~/c? It is outside the project.", KEYS.escape);
   await terminal.shows("Done.");
   expect(["a", "b", ".git/config", "out/c"].map((name) => existsSync(world.path(name)))).toEqual([
@@ -85,7 +86,7 @@ test("a file that the user changes while the question is open is not overwritten
 test("keys and pastes meant for the editor never answer a question, and the draft is kept", async () => {
   const { promise, resolve } = Promise.withResolvers();
   const { world, terminal } = await begin([() => promise, "Done."]);
-  await terminal.shows("Queue a message");
+  await terminal.shows("Steer with");
   await terminal.type("use option ");
   resolve(bash("touch x"));
   await terminal.shows("Run this command?");

@@ -2,11 +2,12 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { isatty } from "node:tty";
 import { SqliteStore } from "../../store/sqlite-store.ts";
+import { loadConfig } from "../../workspace/config.ts";
 import { findPlaces } from "../../workspace/places.ts";
 import { SetupError } from "../../workspace/user-files.ts";
 import { host, openSession } from "../host.ts";
+import { environmentOf, hasTerminal, preferencesOf, runInteractive } from "../interactive.ts";
 import { PROJECT_FILES } from "./project.ts";
 import { scriptedModel } from "./scripted-model.ts";
 
@@ -14,9 +15,9 @@ const PROMPT = "A test is failing. Find out why and fix it.";
 const WORD_MS = 30;
 
 export async function runDemo(args: string[]): Promise<number> {
-  if (args.length > 0)
-    throw new SetupError('tiller demo takes no arguments. To start a prompt with "demo", put it in quotes.');
-  const isInteractive = isatty(0) && isatty(1);
+  if (args.some((arg) => arg !== "--plain"))
+    throw new SetupError('tiller demo takes only --plain. To start a prompt with "demo", put it in quotes.');
+  const isInteractive = hasTerminal();
   const folder = mkdtempSync(join(tmpdir(), "tiller-demo-"));
   for (const [name, text] of Object.entries(PROJECT_FILES)) put(join(folder, "project", name), text);
   // Tiller's executable is also a Bun, so the demo's tests need nothing installed.
@@ -37,13 +38,19 @@ export async function runDemo(args: string[]): Promise<number> {
   });
 
   const notices = ["This is a demo, in a temporary folder. The model is scripted: it needs no key and no network."];
-  return host(session, async (quit) => {
-    const options = { prompt: PROMPT, notices, quit };
-    if (isInteractive)
-      return (await import("../../frontends/tui/app.ts")).runTui(session, { ...options, isResumable: false });
-    await (await import("../../frontends/tui/unattended.ts")).printRun(session, options);
+  async function runFrontEnd(quit: AbortSignal): Promise<number> {
+    const opening = { client: session, prompt: PROMPT, notices, quit };
+    if (isInteractive) {
+      // The user's look and keys apply, but the demo's history stays in its own folder.
+      const own = { ...places, dataFolder: join(folder, "data") };
+      const loaded = await loadConfig(own, false);
+      const preferences = preferencesOf(loaded.config, { plain: args.length > 0 });
+      return runInteractive({ ...opening, environment: environmentOf(own, loaded, preferences, []) });
+    }
+    await (await import("../../frontends/tui/unattended.ts")).printRun(opening);
     return model.hasFinishedPlan ? 0 : 1;
-  });
+  }
+  return host(runFrontEnd, () => session.close());
 }
 
 function put(path: string, text: string, mode?: number): void {

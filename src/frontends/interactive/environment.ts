@@ -35,3 +35,5 @@ export interface Opening {
   /** Aborts when a signal asks Tiller to end. */
   quit: AbortSignal;
 }
+
+export const resumeCommand = (sessionId: string): string => `tiller --resume ${sessionId.slice(0, 8)}`;

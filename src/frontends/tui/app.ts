@@ -1,189 +1,216 @@
-/** The interactive front end: it folds the session's updates, draws them, and turns keys into commands. */
+/** The terminal interface: it draws the controller's state, inline or on the alternate screen, and hands keys on. */
+import { basename } from "node:path";
 import { version } from "../../../package.json";
-import type { Command, SessionClient } from "../../protocol/client.ts";
-import { messageOf } from "../../protocol/describe.ts";
-import { DEFAULT_PREFERENCES } from "../../protocol/preferences.ts";
-import { reduce } from "../../protocol/reduce.ts";
+import type { Update } from "../../protocol/events.ts";
 import type { SessionState } from "../../protocol/state.ts";
-import { type Frame, stack } from "../../term/frame.ts";
+import { stack } from "../../term/frame.ts";
 import type { Input } from "../../term/input.ts";
 import { type Program, type Scene, Screen } from "../../term/screen.ts";
-import { TextEditor } from "../../term/text-editor.ts";
-import { colourDepth, createTheme } from "../../term/theme.ts";
+import { tmuxLacksExtendedKeys } from "../../term/tmux.ts";
 import type { Size } from "../../term/tty.ts";
-import { entryRows, promptText } from "./entry-view.ts";
-import { oneLine, shortPath } from "./format.ts";
+import { alertBetween } from "../interactive/alerts.ts";
+import { Controller } from "../interactive/controller.ts";
+import { type Opening, resumeCommand } from "../interactive/environment.ts";
+import { oneLine, shortPath } from "../interactive/format.ts";
+import type { Choice, Output, PickOptions, View } from "../interactive/view.ts";
+import { Appearance } from "./appearance.ts";
+import { Composer } from "./composer.ts";
+import { prepareImages } from "./image-view.ts";
+import { KeyHandler } from "./key-handler.ts";
+import { KeyTable } from "./keys.ts";
 import type { Look } from "./layout.ts";
-import { promptBox } from "./prompt-box.ts";
-import { QuestionDialog } from "./question-dialog.ts";
-import { footerRow, SPINNER_STEP_MS, waitingRows, workingRows } from "./status.ts";
+import { controlRows } from "./live-area.ts";
+import { Overlays } from "./overlays.ts";
+import { SPINNER_STEP_MS } from "./status.ts";
+import type { Fullscreen } from "./transcript/fullscreen.ts";
 import { TranscriptPrinter } from "./transcript-printer.ts";
 
-const SECOND_PRESS_MS = 2000;
+/** Lines that can never be repainted wait this long to hear the terminal's background. Typing does not. */
+const BACKGROUND_WAIT_MS = 150;
 
-export interface TuiOptions {
-  prompt: string;
-  notices: string[];
-  quit: AbortSignal;
-  isResumable: boolean;
+export async function runTui(opening: Opening): Promise<void> {
+  await new App(opening, await opening.client.snapshot()).run();
 }
 
-export async function runTui(client: SessionClient, options: TuiOptions): Promise<number> {
-  await new App(client, await client.snapshot(), options.notices).run(options);
-  return 0;
-}
+class App implements Program, View {
+  readonly controller: Controller;
+  readonly composer: Composer;
+  readonly overlays: Overlays;
+  tip?: string;
 
-class App implements Program {
-  readonly #theme = createTheme("auto", colourDepth(process.env));
-  readonly #editor = new TextEditor();
+  readonly #keys: KeyTable;
+  readonly #keyHandler: KeyHandler;
+  readonly #appearance = new Appearance();
   readonly #screen = new Screen(this);
-  readonly #leaving = new AbortController();
-  readonly #transcript: TranscriptPrinter;
-  #dialog?: QuestionDialog;
-  #isGreeted = false;
-  #typedAt = 0;
-  #exitArmedUntil = 0;
+  #printsFrom = Date.now() + BACKGROUND_WAIT_MS;
+  #transcript: TranscriptPrinter;
+  #fullscreen?: Fullscreen;
+  #alerted: SessionState;
+  #greeting?: { words: string; state: SessionState };
 
-  constructor(
-    private readonly client: SessionClient,
-    private state: SessionState,
-    private readonly notices: string[],
-  ) {
+  constructor(opening: Opening, state: SessionState) {
+    const redraw = (): void => this.#screen.draw();
+    this.controller = new Controller(opening, state, this, async () => {
+      return (await import("./commands.ts")).commandsOf(this.composer, this.overlays);
+    });
+    this.composer = new Composer(this.controller, redraw);
+    this.overlays = new Overlays(this.controller, this.composer, redraw);
+    this.#keys = new KeyTable(opening.environment.keys);
+    this.#keyHandler = new KeyHandler(this.#keys, this.controller, this.composer, this.overlays, (action) =>
+      this.#fullscreen?.scroll(action),
+    );
     this.#transcript = new TranscriptPrinter(state);
+    this.#alerted = state;
+    this.#greeting = { words: version, state };
   }
 
-  async run({ prompt, quit, isResumable }: TuiOptions): Promise<void> {
+  async run(): Promise<void> {
+    const { controller } = this;
     try {
+      await this.applyPreferences().catch((error) => controller.report(error));
+      for (const text of this.#keys.problems) this.show({ kind: "problem", text });
       this.#screen.draw();
-      if (prompt.trim()) this.#prompt(prompt);
-      for await (const updates of this.client.follow(this.state.seq, AbortSignal.any([quit, this.#leaving.signal]))) {
-        this.state = updates.reduce(reduce, this.state);
-        this.#screen.invalidate();
-      }
-      await this.client.send({ type: "cancel" });
-      this.state = await this.client.snapshot();
-      this.#screen.draw();
+      controller.attempt(() => this.composer.loadHistory());
+      controller.attempt(async () => {
+        if (await tmuxLacksExtendedKeys())
+          this.tip = 'For shift+enter, tmux needs "set -s extended-keys on". ctrl+j works as it is.';
+        this.refresh();
+      });
+      await controller.run();
     } finally {
-      this.#screen.close(this.#farewell(isResumable));
+      [this.#fullscreen, this.overlays.pager, this.#printsFrom] = [undefined, undefined, 0];
+      this.#screen.draw();
+      this.#screen.close(this.#farewell());
     }
-  }
-
-  hangUp(): void {
-    this.#leaving.abort();
   }
 
   handle(input: Input): void {
-    const name = input.kind === "key" ? input.name : "paste";
-    if (name === "escape" || name === "ctrl+c") this.#interrupt(name);
-    else if (name === "ctrl+z") this.#screen.suspend();
-    else if (this.#dialog?.handle(input)) return;
-    else if (name === "ctrl+d" && this.#editor.isEmpty) this.#leaving.abort();
-    else if (name === "enter") this.#submit();
-    else {
-      this.#editor.handle(input);
-      this.#typedAt = Date.now();
+    this.#keyHandler.handle(input);
+  }
+
+  hangUp(): void {
+    this.controller.leave();
+  }
+
+  render(size: Size): Scene {
+    const { state, isExitArmed } = this.controller;
+    const look = this.#look(size);
+    this.overlays.followQuestions();
+    this.#signal(state);
+    if (state.run || isExitArmed) this.#screen.invalidate(SPINNER_STEP_MS);
+
+    const { pager } = this.overlays;
+    if (pager) return { kind: "alternate", frame: pager.render(state, look), reportsWheel: false };
+    if (this.#fullscreen)
+      return {
+        kind: "alternate",
+        frame: this.#fullscreen.render(state, look, controlRows(this, look)),
+        reportsWheel: true,
+      };
+    if (!this.#screen.window.hasAnswered && look.now < this.#printsFrom) {
+      this.#screen.invalidate(this.#printsFrom - look.now);
+      return { kind: "inline", finished: [], live: controlRows(this, look) };
     }
+    const finished = this.#finishedLines(state, look);
+    return { kind: "inline", finished, live: stack(this.#transcript.live(state, look), controlRows(this, look)) };
   }
 
-  render({ columns, rows }: Size): Scene {
-    const look: Look = {
-      theme: this.#theme,
-      width: columns,
-      height: rows,
-      cwd: this.state.cwd,
-      now: Date.now(),
-      preferences: DEFAULT_PREFERENCES,
-      keyFor: () => "ctrl+o",
-    };
-    const greeting = this.#isGreeted
-      ? []
-      : [`${look.theme.heading("Tiller")} ${look.theme.muted(`${version} · ${oneLine(shortPath(look.cwd))}`)}`];
-    this.#isGreeted = true;
-    const notices = this.notices.splice(0).flatMap((text) => ["", ...entryRows({ kind: "notice", text }, look)]);
-    const finished = [...greeting, ...notices].concat(this.#transcript.advance(this.state, look));
-    this.#followQuestions();
-    if (this.state.run || look.now < this.#exitArmedUntil) this.#screen.invalidate(SPINNER_STEP_MS);
-    return { finished, live: this.#liveArea(look) };
+  prepare(updates: Update[]): Promise<void> {
+    return prepareImages(updates);
   }
 
-  #liveArea(look: Look): Frame {
-    const { state } = this;
-    const footer =
-      look.now < this.#exitArmedUntil ? look.theme.warning("  Press ctrl+c again to exit") : footerRow(state, look);
-    const box = stack([""], promptBox(this.#editor, state.run ? "Queue a message" : "Ask for a change", look));
-    if (!this.#dialog) {
-      return stack(this.#transcript.live(state, look), workingRows(state, look), waitingRows(state, look), box, [
-        "",
-        footer,
-      ]);
-    }
-    const draft = this.#editor.isEmpty || this.#dialog.isAskingWhy ? { rows: [] } : box;
-    return stack([""], this.#dialog.render(look, look.height - draft.rows.length - 4), draft, ["", footer]);
+  refresh(): void {
+    this.#screen.invalidate();
   }
 
-  #followQuestions(): void {
-    const [question] = this.state.questions;
-    if (question?.id === this.#dialog?.question.id) return;
-    this.#dialog =
-      question &&
-      new QuestionDialog(question, this.#editor, this.#typedAt, (answer) => {
-        this.#send({ type: "answer", questionId: question.id, answer });
-      });
+  startOver(): void {
+    this.#transcript = new TranscriptPrinter(this.controller.state);
+    this.#alerted = this.controller.state;
+    this.#greeting = { words: "new session", state: this.controller.state };
+    this.#fullscreen = undefined;
+    this.controller.attempt(() => this.applyPreferences());
   }
 
-  /** Esc and Ctrl+C close the innermost thing. Ctrl+C goes on to clear the draft, and then to exit. */
-  #interrupt(key: "escape" | "ctrl+c"): void {
-    if (this.#dialog) this.#dialog.dismiss();
-    else if (this.state.run || this.state.waiting.length > 0) this.#cancel();
-    else if (key === "escape") return;
-    else if (!this.#editor.isEmpty) this.#clearDraft();
-    else if (Date.now() < this.#exitArmedUntil) this.#leaving.abort();
-    else this.#exitArmedUntil = Date.now() + SECOND_PRESS_MS;
+  show(output: Output): void {
+    this.overlays.show(output);
   }
 
-  #cancel(): void {
-    this.#send({ type: "cancel" });
-    this.#giveBack(this.state.waiting.map(({ content }) => promptText(content)));
+  pick<T>(title: string, choices: Choice<T>[], options?: PickOptions<T>): Promise<T | undefined> {
+    return this.overlays.pick(title, choices, options);
   }
 
-  #clearDraft(): void {
-    this.#editor.remember(this.#editor.text);
-    this.#editor.text = "";
+  giveBack(text: string): void {
+    this.composer.giveBack(text);
+    this.refresh();
   }
 
-  #giveBack(texts: string[]): void {
-    if (texts.length > 0) this.#editor.text = [...texts, this.#editor.text].filter(Boolean).join("\n");
+  insert(word: string): void {
+    this.composer.insert(word);
+    this.refresh();
   }
 
-  #submit(): void {
-    if (this.#editor.continueLine()) return;
-    const text = this.#editor.text.trim();
-    this.#clearDraft();
-    if (text === "/exit" || text === "/quit") this.#leaving.abort();
-    else if (text) this.#prompt(text);
+  async applyPreferences(): Promise<void> {
+    const { preferences, environment } = this.controller;
+    if (!preferences.fullscreen) this.#fullscreen = undefined;
+    else this.#fullscreen ??= new (await import("./transcript/fullscreen.ts")).Fullscreen();
+    await this.#appearance.choose(preferences, environment);
+    this.refresh();
   }
 
-  #prompt(text: string): void {
-    this.#send({ type: "prompt", runId: crypto.randomUUID(), content: [{ type: "text", text }] }, () =>
-      this.#giveBack([text]),
-    );
+  lend<T>(borrower: () => Promise<T>): Promise<T> {
+    return this.#screen.lend(borrower);
   }
 
-  #send(command: Command, onRefused?: () => void): void {
-    this.client.send(command).catch((error) => {
-      this.notices.push(messageOf(error));
-      onRefused?.();
-      this.#screen.invalidate();
-    });
+  write(sequence: string): void {
+    this.#screen.write(sequence);
   }
 
-  #farewell(isResumable: boolean): string[] {
-    const { muted } = this.#theme;
-    const draft = this.#editor.isEmpty ? [] : ["", muted("Not sent:"), ...this.#editor.text.split("\n")];
+  listKeys(): [string, string][] {
+    return this.#keys.list();
+  }
+
+  #look({ columns, rows }: Size): Look {
+    const { state, preferences } = this.controller;
+    const theme = this.#appearance.themeOn(this.#screen.window.background);
+    const keyFor = (action: string): string => this.#keys.keyFor(action);
+    return { theme, width: columns, height: rows, cwd: state.cwd, now: Date.now(), preferences, keyFor };
+  }
+
+  #finishedLines(state: SessionState, look: Look): string[] {
+    const greeting = this.#greetingLines(look);
+    const transcript = this.#transcript.advance(state, look);
+    // In the middle of a reply, a command's output would cut it in two.
+    return greeting.concat(transcript, state.reply ? [] : this.overlays.takeOutput(look));
+  }
+
+  /** Once for each session: its heading, what it held already, and the notices from starting it. */
+  #greetingLines(look: Look): string[] {
+    if (!this.#greeting) return [];
+    const { words, state } = this.#greeting;
+    this.#greeting = undefined;
+    const heading = `${look.theme.heading("Tiller")} ${look.theme.muted(`${words} · ${oneLine(shortPath(look.cwd))}`)}`;
+    return ["", heading].concat(this.#transcript.advance(state, look), this.overlays.takeOutput(look));
+  }
+
+  #signal(state: SessionState): void {
+    const { window } = this.#screen;
+    const { preferences } = this.controller;
+    const alert = alertBetween(this.#alerted, state, preferences);
+    this.#alerted = state;
+    if (alert) window.notify(alert);
+    const progress = state.questions.length > 0 ? "paused" : state.run ? "busy" : "none";
+    const word = { none: "", busy: " (working)", paused: " (waiting for you)" }[progress];
+    window.setTitle(preferences.title ? `Tiller · ${basename(state.cwd)}${word}` : undefined);
+    window.setProgress(preferences.title ? progress : "none");
+  }
+
+  #farewell(): string[] {
+    const { state, client, environment } = this.controller;
+    const { muted } = this.#appearance.themeOn(this.#screen.window.background);
+    const { text } = this.composer.editor;
+    const draft = text ? ["", muted("Not sent:"), ...text.split("\n")] : [];
     const resume =
-      isResumable && this.state.transcript
-        ? ["", muted(`Resume with: tiller --resume ${this.client.sessionId.slice(0, 8)}`)]
-        : [];
+      environment.isResumable && state.transcript ? ["", muted(`Resume with: ${resumeCommand(client.sessionId)}`)] : [];
     return [...draft, ...resume];
   }
 }

@@ -1,7 +1,9 @@
 /** The one table of keys: by focus, each action and the keys that do it. */
+import { nearest } from "../../protocol/fuzzy.ts";
 import type { KeyOverrides } from "../../protocol/preferences.ts";
+import type { Input } from "../../term/input.ts";
 
-/** Where a key is looked up: in the innermost focus first, and in `global` last. */
+/** A key is looked up in the innermost focus first, and in `global` last. */
 const DEFAULT_KEYS = {
   global: {
     cancel: ["escape"],
@@ -13,6 +15,7 @@ const DEFAULT_KEYS = {
     "page-down": ["pageDown"],
     "scroll-up": ["wheelUp", "shift+up"],
     "scroll-down": ["wheelDown", "shift+down"],
+    bottom: ["ctrl+end"],
   },
   editor: {
     send: ["enter"],
@@ -69,3 +72,88 @@ const DEFAULT_KEYS = {
 
 export type Focus = keyof typeof DEFAULT_KEYS;
 export type Action = { [F in Focus]: keyof (typeof DEFAULT_KEYS)[F] }[Focus];
+
+/** An action, or a slash command as it would be typed. */
+export type Binding = Action | `/${string}`;
+
+const KEY =
+  /^((alt|ctrl|shift|super)\+)*(.|escape|enter|tab|space|backspace|delete|insert|home|end|up|down|left|right|(page|wheel)(up|down)|f\d\d?)$/u;
+const SYNONYMS: Record<string, string> = {
+  esc: "escape",
+  return: "enter",
+  control: "ctrl",
+  meta: "alt",
+  option: "alt",
+};
+
+/** One spelling for each key. A character on its own keeps its case. */
+function normalize(key: string): string {
+  if ([...key].length === 1) return key === " " ? "space" : key;
+  const words = key
+    .toLowerCase()
+    .split(/\s*[+-]\s*(?=.)/)
+    .map((word) => SYNONYMS[word] ?? word);
+  return [...words.slice(0, -1).sort(), words.at(-1)].join("+");
+}
+
+export class KeyTable {
+  /** Each names an override that could not be used, and why. */
+  readonly problems: string[] = [];
+  readonly #bindings = new Map<string, Map<string, Binding | "none">>();
+
+  constructor(overrides: KeyOverrides = {}) {
+    for (const [focus, actions] of Object.entries<Record<string, readonly string[]>>(DEFAULT_KEYS)) {
+      const pairs = Object.entries(actions).flatMap(([action, keys]) =>
+        keys.map((key) => [key.length > 1 ? key.toLowerCase() : key, action as Action] as const),
+      );
+      this.#bindings.set(focus, new Map(pairs));
+    }
+    for (const [focus, keys] of Object.entries(overrides)) {
+      for (const [key, binding] of Object.entries(keys)) {
+        const problem = this.#override(focus, normalize(key), binding);
+        if (problem) this.problems.push(`keys.${focus}.${key} in the config is not used: ${problem}.`);
+      }
+    }
+  }
+
+  /** `focuses` go from the innermost out. */
+  lookUp(focuses: Focus[], input: Input): Binding | undefined {
+    if (input.kind === "paste") return undefined;
+    const key = normalize(input.text ?? input.name);
+    const binding = [...focuses, "global"].map((focus) => this.#bindings.get(focus)?.get(key)).find(Boolean);
+    return binding === "none" ? undefined : binding;
+  }
+
+  /** The first key for an action, or else its slash command. */
+  keyFor(action: string): string {
+    for (const keys of this.#bindings.values()) {
+      for (const [key, binding] of keys) if (binding === action) return key === "escape" ? "esc" : key;
+    }
+    return `/${action}`;
+  }
+
+  /** Each focus as a heading, then each of its actions with its keys. */
+  list(): [string, string][] {
+    return [...this.#bindings].flatMap(([focus, keys]) => {
+      const byBinding = Map.groupBy(keys.keys(), (key) => keys.get(key) ?? "none");
+      byBinding.delete("none");
+      const rows = [...byBinding].map(([binding, names]): [string, string] => [`  ${binding}`, names.join(", ")]);
+      return [[focus, ""], ...rows];
+    });
+  }
+
+  #override(focus: string, key: string, binding: string): string | undefined {
+    const keys = this.#bindings.get(focus);
+    if (!keys) return `the focuses are ${[...this.#bindings.keys()].join(", ")}`;
+    if (!KEY.test(key)) return 'a key is written like "ctrl+o", "alt+up" or "f2"';
+    const actions = Object.keys({ ...DEFAULT_KEYS.global, ...DEFAULT_KEYS[focus as Focus] });
+    if (binding !== "none" && !binding.startsWith("/") && !actions.includes(binding)) {
+      const meant = nearest(binding, actions);
+      return `there is no action "${binding}" there${meant ? `; "${meant}" is one` : ""}`;
+    }
+    // The user's own key comes first, so that hints name it.
+    keys.delete(key);
+    this.#bindings.set(focus, new Map([[key, binding as Binding], ...keys]));
+    return undefined;
+  }
+}

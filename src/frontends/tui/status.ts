@@ -1,7 +1,7 @@
 /** The rows around the editor that say what is going on. */
+import { typedText } from "../../protocol/describe.ts";
 import { inputTokens, type SessionState } from "../../protocol/state.ts";
 import { clip, widthOf } from "../../term/text.ts";
-import { promptText } from "./entry-view.ts";
 import { formatDuration, formatTokens, oneLine } from "./format.ts";
 import type { Look } from "./layout.ts";
 
@@ -17,10 +17,10 @@ const MODE_NAMES = {
 };
 
 /** What is happening, for how long, and how to stop it. */
-export function workingRows(state: SessionState, { theme, now, width }: Look): string[] {
+export function workingRows(state: SessionState, { theme, now, width, keyFor }: Look): string[] {
   if (!state.run) return [];
   const spinner = theme.accent(SPINNER[Math.floor(now / SPINNER_STEP_MS) % SPINNER.length] ?? "");
-  const details = theme.muted(` · ${formatDuration(now - state.run.since)} · esc to stop`);
+  const details = theme.muted(` · ${formatDuration(now - state.run.since)} · ${keyFor("cancel")} to stop`);
   return ["", `${spinner} ${clip(activity(state, now), Math.max(8, width - 2 - widthOf(details)))}${details}`];
 }
 
@@ -35,18 +35,22 @@ function activity({ retry, reply, calls, questions }: SessionState, now: number)
   return reply ? "Waiting for the model" : "Working";
 }
 
-export function waitingRows({ waiting, run }: SessionState, { theme, width }: Look): string[] {
-  if (!run) return [];
-  const texts = waiting.slice(0, WAITING_ROWS).map(({ content }) => oneLine(promptText(content).slice(0, width * 2)));
-  const more = waiting.length > WAITING_ROWS ? [`  and ${waiting.length - WAITING_ROWS} more`] : [];
-  return [...texts.map((text) => `  next: ${text}`), ...more].map(theme.muted);
+export function waitingRows({ waiting, run }: SessionState, { theme, width, keyFor }: Look): string[] {
+  if (!run || waiting.length === 0) return [];
+  const rows = waiting.slice(0, WAITING_ROWS).map((prompt) => {
+    const when = prompt.steers ? "next step" : "afterwards";
+    return clip(`  ${theme.muted(`↳ ${when}:`)} ${oneLine(typedText(prompt).slice(0, width * 2))}`, width);
+  });
+  const more = waiting.length > WAITING_ROWS ? `${waiting.length - WAITING_ROWS} more · ` : "";
+  return [...rows, theme.faint(`    ${more}${keyFor("unqueue")} to edit`)];
 }
 
 /** Mode and model on the left, usage on the right. In a narrow window, the token counts go first. */
 export function footerRow({ settings, usage, contextTokens }: SessionState, { theme, width }: Look): string {
   const paintMode =
     settings.mode === "bypassPermissions" ? theme.error : settings.mode === "default" ? theme.muted : theme.accent;
-  const left = `  ${paintMode(MODE_NAMES[settings.mode])}${theme.muted(` · ${oneLine(settings.model)}`)}`;
+  const thinking = settings.thinking === "auto" ? "" : ` · thinking ${settings.thinking}`;
+  const left = `  ${paintMode(MODE_NAMES[settings.mode])}${theme.muted(` · ${oneLine(settings.model)}${thinking}`)}`;
   const window = settings.contextWindow;
   const context = `${window ? `${Math.ceil((100 * contextTokens) / window)}%` : formatTokens(contextTokens)} context`;
   const tokens = `${formatTokens(inputTokens(usage))} in, ${formatTokens(usage.output)} out`;

@@ -1,16 +1,12 @@
-import type { SessionClient } from "../../protocol/client.ts";
 import { DEFAULT_PREFERENCES } from "../../protocol/preferences.ts";
 import { reduce } from "../../protocol/reduce.ts";
 import { createTheme } from "../../term/theme.ts";
+import type { Opening } from "../interactive/environment.ts";
 import { print } from "../print/output.ts";
-import type { TuiOptions } from "./app.ts";
 import { TranscriptPrinter } from "./transcript-printer.ts";
 
 /** Runs one prompt and prints its transcript as plain lines, where there is no terminal to draw on. */
-export async function printRun(
-  client: SessionClient,
-  { prompt, notices, quit }: Omit<TuiOptions, "isResumable">,
-): Promise<void> {
+export async function printRun({ client, prompt, notices, quit }: Omit<Opening, "environment">): Promise<void> {
   let state = await client.snapshot();
   const transcript = new TranscriptPrinter(state);
   const look = {

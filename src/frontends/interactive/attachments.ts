@@ -1,0 +1,42 @@
+/** What a typed message points at. */
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+
+const MOST_IMAGES = 20;
+const MENTION = /(?<=^|[\s(])@(?:"([^"\n]+)"|(\S+))/g;
+/** As terminals write a dropped file: in quotes, with escaped spaces, or as an address. */
+const WORD = /"([^"\n]+)"|'([^'\n]+)'|((?:\\.|[^\s\\])+)/g;
+const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
+
+const withoutPunctuation = (word: string): string => word.replace(/[.,;:!?)]{1,4}$/, "");
+
+/** The candidates after each `@`. The session keeps those that exist. */
+export function mentionsIn(text: string): string[] {
+  const paths = Array.from(text.matchAll(MENTION), ([, quoted, word = ""]) => quoted ?? withoutPunctuation(word));
+  return [...new Set(paths)].filter((path) => /[\p{L}\p{N}]/u.test(path));
+}
+
+export const mentionOf = (path: string): string => (/\s|[.,;:!?)]$/.test(path) ? `@"${path}"` : `@${path}`);
+
+/** The image files on this machine that the text names. */
+export function imagePathsIn(text: string, cwd: string): string[] {
+  if (!/\.(png|jpe?g|gif|webp)/i.test(text)) return [];
+  const words = [...text.matchAll(WORD)].flatMap(([whole, double, single, bare]) => {
+    // A quote may be only an apostrophe, so the words inside one count as well.
+    return bare ? [bare.replace(/\\(.)/g, "$1")] : [double ?? single ?? "", ...whole.slice(1, -1).split(" ")];
+  });
+  const paths = words
+    .map(withoutPunctuation)
+    .filter((word) => IMAGE.test(word))
+    .map((word) => pathOf(word, cwd));
+  const found = [...new Set(paths)].filter((path) => existsSync(path));
+  if (found.length > MOST_IMAGES)
+    throw new Error(`That names ${found.length} images, and a message can have ${MOST_IMAGES}.`);
+  return found;
+}
+
+function pathOf(word: string, cwd: string): string {
+  const address = word.startsWith("file:///") ? URL.parse(word) : null;
+  return address ? Bun.fileURLToPath(address) : resolve(cwd, word.replace(/^~(?=\/)/, homedir));
+}

@@ -1,0 +1,26 @@
+import type { FileDiff } from "../../../protocol/content.ts";
+import { entriesAfter } from "../../../protocol/state.ts";
+import { shortPath } from "../format.ts";
+import type { SlashCommand } from "./command.ts";
+
+export const diff: SlashCommand = {
+  name: "diff",
+  summary: "Show the uncommitted changes",
+  async run(_, { client, state, view }) {
+    const uncommitted = await client.project.uncommittedChanges();
+    const edits = (): FileDiff[] =>
+      entriesAfter(state.transcript, 0).flatMap((entry) => (entry.kind === "call" && entry.result?.diff) || []);
+    const diffs: FileDiff[] = uncommitted?.diffs ?? edits();
+    const notShown = (uncommitted?.notShown ?? []).map((path) => shortPath(path, state.cwd));
+
+    if (!uncommitted)
+      view.show({
+        kind: "info",
+        text: `This is no git repository, so /diff shows this session's edits.${diffs.length ? "" : " There are none."}`,
+      });
+    if (diffs.length > 0) view.show({ kind: "diffs", diffs });
+    if (notShown.length > 0) view.show({ kind: "info", text: `Changed, but not shown: ${notShown.join(", ")}` });
+    if (uncommitted && diffs.length + notShown.length === 0)
+      view.show({ kind: "info", text: "There are no uncommitted changes." });
+  },
+};

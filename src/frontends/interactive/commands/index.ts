@@ -1,0 +1,38 @@
+/** The commands that every interactive front end has, in the order that /help and the menu show them. */
+import { cancel, clear, exit, queue, send, suspend, unqueue } from "./actions.ts";
+import type { SlashCommand } from "./command.ts";
+import { copy } from "./copy.ts";
+import { diff } from "./diff.ts";
+import { editor, paste } from "./drafting.ts";
+import { help, keys } from "./help.ts";
+import { model } from "./model.ts";
+import { init, review } from "./prompts.ts";
+import { settings, thoughts } from "./settings.ts";
+import { session, status } from "./status.ts";
+import { theme } from "./theme.ts";
+import { thinking } from "./thinking.ts";
+
+export const COMMANDS: SlashCommand[] = [
+  help,
+  status,
+  session,
+  clear,
+  model,
+  thinking,
+  review,
+  diff,
+  copy,
+  theme,
+  settings,
+  keys,
+  init,
+  exit,
+  send,
+  queue,
+  unqueue,
+  cancel,
+  thoughts,
+  editor,
+  paste,
+  suspend,
+];

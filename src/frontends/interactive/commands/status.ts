@@ -1,0 +1,59 @@
+import { version } from "../../../../package.json";
+import type { Usage } from "../../../protocol/content.ts";
+import { entriesAfter, inputTokens, type SessionState } from "../../../protocol/state.ts";
+import { resumeCommand } from "../environment.ts";
+import { counted, formatDuration, formatTokens, shortPath } from "../format.ts";
+import type { SlashCommand } from "./command.ts";
+
+export const status: SlashCommand = {
+  name: "status",
+  summary: "Show the model, mode, context and set-up",
+  run(_, { state, view, environment }) {
+    const { settings, run, waiting } = state;
+    const rows: [string, string][] = [
+      [
+        "State",
+        run
+          ? `running for ${formatDuration(Date.now() - run.since)}, ${counted(waiting.length, "message")} waiting`
+          : "idle",
+      ],
+      ["Model", settings.model],
+      ["Thinking", settings.thinking],
+      ["Mode", settings.mode],
+      ["Context", describeContext(state)],
+      ["Tokens", describeUsage(state.usage)],
+      ["Folder", shortPath(state.cwd)],
+      ["Config", environment.configFiles.map((path) => shortPath(path, state.cwd)).join(", ") || "none"],
+    ];
+    view.show({ kind: "table", title: `Tiller ${version}`, rows });
+  },
+};
+
+export const session: SlashCommand = {
+  name: "session",
+  summary: "Show this session's id, size and changes",
+  run(_, { state, view, client, environment }) {
+    const entries = entriesAfter(state.transcript, 0);
+    const count = (kind: string): number => entries.filter((entry) => entry.kind === kind).length;
+    const changes = Object.entries(state.changes).map(
+      ([path, { added, removed }]) => `${shortPath(path, state.cwd)} +${added} −${removed}`,
+    );
+    const rows: [string, string][] = [
+      ["Id", client.sessionId],
+      ["Folder", shortPath(state.cwd)],
+      ["Size", `${counted(count("prompt"), "prompt")}, ${counted(count("call"), "tool call")}`],
+      ["Tokens", describeUsage(state.usage)],
+      ["Changed", changes.join("\n") || "no files"],
+    ];
+    if (environment.isResumable) rows.push(["Resume", resumeCommand(client.sessionId)]);
+    view.show({ kind: "table", title: "Session", rows });
+  },
+};
+
+function describeContext({ contextTokens, settings: { contextWindow } }: SessionState): string {
+  return `${formatTokens(contextTokens)} of ${contextWindow ? formatTokens(contextWindow) : "an unknown number of"} tokens`;
+}
+
+function describeUsage(usage: Usage): string {
+  return `${formatTokens(inputTokens(usage))} in (${formatTokens(usage.cacheRead)} from cache), ${formatTokens(usage.output)} out`;
+}

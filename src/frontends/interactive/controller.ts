@@ -1,0 +1,179 @@
+/** What every interactive front end does alike: follow the session, turn typed lines into commands, and leave. */
+import type { Command, SessionClient } from "../../protocol/client.ts";
+import { messageOf } from "../../protocol/describe.ts";
+import type { Update } from "../../protocol/events.ts";
+import type { Preferences } from "../../protocol/preferences.ts";
+import { reduce } from "../../protocol/reduce.ts";
+import type { SessionState } from "../../protocol/state.ts";
+import { imagePathsIn, mentionsIn } from "./attachments.ts";
+import { parseCommand, runCommand, type SlashCommand } from "./commands/command.ts";
+import type { Environment, Opening } from "./environment.ts";
+import { Outbox } from "./outbox.ts";
+import type { View } from "./view.ts";
+
+const SECOND_PRESS_MS = 2000;
+
+export class Controller {
+  client: SessionClient;
+  readonly environment: Environment;
+  readonly preferences: Preferences;
+
+  readonly #outbox = new Outbox(
+    (text) => this.view.giveBack(text),
+    (error) => this.report(error),
+  );
+  readonly #leaving = new AbortController();
+  #nextClient?: Promise<SessionClient>;
+  #exitArmedUntil = 0;
+
+  constructor(
+    private readonly opening: Opening,
+    public state: SessionState,
+    readonly view: View,
+    /** Loaded on first use. */
+    readonly loadCommands: () => Promise<SlashCommand[]>,
+  ) {
+    this.client = opening.client;
+    this.environment = opening.environment;
+    this.preferences = { ...opening.environment.preferences };
+  }
+
+  get isBusy(): boolean {
+    return this.state.run !== undefined || this.state.waiting.length > 0 || !this.#outbox.isEmpty;
+  }
+
+  /** Whether one more Ctrl+C would exit. */
+  get isExitArmed(): boolean {
+    return Date.now() < this.#exitArmedUntil;
+  }
+
+  /** Resolves once the user leaves, with the run cancelled and every unsent message given back. */
+  async run(): Promise<void> {
+    const { prompt, notices, quit } = this.opening;
+    const leaving = AbortSignal.any([quit, this.#leaving.signal]);
+    for (const text of notices) this.view.show({ kind: "problem", text });
+    if (prompt.trim()) this.#act(prompt, true);
+    try {
+      do {
+        for await (const updates of this.client.follow(this.state.seq, leaving)) await this.#take(updates);
+      } while (await this.#changeSession());
+      if (this.isBusy) await this.#windDown();
+    } finally {
+      this.#outbox.abandon();
+    }
+  }
+
+  /** The one way out. */
+  leave(): void {
+    this.#leaving.abort();
+  }
+
+  leaveOnSecondPress(): void {
+    if (this.isExitArmed) this.leave();
+    else this.#exitArmedUntil = Date.now() + SECOND_PRESS_MS;
+  }
+
+  /** Takes a line as typed: a slash command, a shell command or a message. Resolves with whether history kept it. */
+  async submit(line: string, { steers }: { steers: boolean }): Promise<boolean> {
+    if (!line.trim()) return false;
+    this.#act(line, steers);
+    return this.environment.addToHistory(line).catch(() => false);
+  }
+
+  command(name: string, args = ""): void {
+    this.attempt(async () => runCommand(await this.loadCommands(), name, args, this));
+  }
+
+  /** Sends `text` to the model as it is. `typed` is the command that it came from, if any. */
+  say(text: string, { steers, typed }: { steers: boolean; typed?: string }): void {
+    this.#outbox.add(this.client, typed ?? text, async () => {
+      const images = await Promise.all(imagePathsIn(text, this.state.cwd).map(this.environment.loadImage));
+      return { content: [{ type: "text", text }, ...images], mentions: mentionsIn(text), steers, typed };
+    });
+  }
+
+  cancel(): void {
+    this.#outbox.recall();
+    this.send({ type: "cancel" });
+  }
+
+  withdraw(): void {
+    this.#outbox.recall();
+    this.send({ type: "withdraw" });
+  }
+
+  send(command: Command): void {
+    this.attempt(() => this.client.send(command));
+  }
+
+  startOver(): void {
+    if (!this.environment.startOver) throw new Error("There is no new session to start here.");
+    this.#nextClient ??= this.environment.startOver();
+    // Closing the old session ends its updates, and `run` hears of any failure then.
+    this.#nextClient.catch((error) => this.report(error));
+  }
+
+  async setPreference<Name extends keyof Preferences>(name: Name, value: Preferences[Name]): Promise<void> {
+    await this.tryPreference(name, value);
+    await this.environment.save(["ui", name], value);
+  }
+
+  /** Changes it for now, without saving it. One that cannot be applied is left as it was. */
+  async tryPreference<Name extends keyof Preferences>(name: Name, value: Preferences[Name]): Promise<void> {
+    const before = this.preferences[name];
+    this.preferences[name] = value;
+    await this.view.applyPreferences().catch((error) => {
+      this.preferences[name] = before;
+      throw error;
+    });
+  }
+
+  /** Starts `work`, and shows its failure rather than crashing. */
+  attempt(work: () => Promise<unknown>): void {
+    work().catch((error) => this.report(error));
+  }
+
+  report(error: unknown): void {
+    this.view.show({ kind: "problem", text: messageOf(error) });
+  }
+
+  #act(line: string, steers: boolean): void {
+    const text = line.trim();
+    const slash = parseCommand(text);
+    const [, bangs, command] = /^(!!?)\s*([^!\s].*)/s.exec(text) ?? [];
+    if (slash) this.command(slash.name, slash.args);
+    else if (command && !text.startsWith("![")) {
+      const shell = bangs === "!" ? "shared" : "private";
+      this.#outbox.add(this.client, text, async () => ({ content: [{ type: "text", text: command }], shell, steers }));
+    } else this.say(text, { steers });
+  }
+
+  async #take(updates: Update[]): Promise<void> {
+    await this.view.prepare?.(updates);
+    for (const update of updates) {
+      this.state = reduce(this.state, update);
+      this.#outbox.follow(update);
+    }
+    this.view.refresh();
+  }
+
+  async #changeSession(): Promise<boolean> {
+    const next = await this.#nextClient;
+    this.#nextClient = undefined;
+    if (!next) return false;
+    [this.client, this.state] = [next, await next.snapshot()];
+    this.view.startOver();
+    return true;
+  }
+
+  async #windDown(): Promise<void> {
+    this.#outbox.recall();
+    await this.client.send({ type: "cancel" });
+    const { seq } = await this.client.snapshot();
+    if (seq <= this.state.seq) return;
+    for await (const updates of this.client.follow(this.state.seq)) {
+      await this.#take(updates);
+      if (this.state.seq >= seq) return;
+    }
+  }
+}

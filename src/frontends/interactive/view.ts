@@ -1,0 +1,52 @@
+/** What the terminal interface and plain mode each do in their own way. */
+import type { FileDiff } from "../../protocol/content.ts";
+import type { Update } from "../../protocol/events.ts";
+
+export interface Choice<T> {
+  label: string;
+  detail?: string;
+  value: T;
+}
+
+/** What a command has to show. It is the view's alone, and never enters the log. */
+export type Output =
+  | { kind: "info" | "problem"; text: string }
+  | { kind: "table"; title: string; rows: [string, string][] }
+  | { kind: "diffs"; diffs: FileDiff[] };
+
+export interface PickOptions<T> {
+  /** The value in force now. */
+  current?: T;
+  /** Called with each value that the user passes over. */
+  preview?(value: T): void;
+}
+
+export interface View {
+  /** Called before the updates are folded, for what cannot be done while drawing. */
+  prepare?(updates: Update[]): Promise<void>;
+  /** The session's state has changed. */
+  refresh(): void;
+  /** The session is another one now. */
+  startOver(): void;
+  show(output: Output): void;
+  /** Resolves with nothing if the user backs out. */
+  pick<T>(title: string, choices: Choice<T>[], options?: PickOptions<T>): Promise<T | undefined>;
+  /** Returns to the user what they typed and did not get to send. */
+  giveBack(text: string): void;
+  /** Adds a word to the message that is being written. */
+  insert(word: string): void;
+  /** Makes a change to the preferences take effect. */
+  applyPreferences(): Promise<void>;
+  /** Lets the shell or another program use the terminal. */
+  lend<T>(borrower: () => Promise<T>): Promise<T>;
+  /** For sequences that draw nothing. */
+  write(sequence: string): void;
+  /** Each key, and what it does. */
+  listKeys(): [string, string][];
+}
+
+/** Questions that come before there is a session. Each resolves with nothing if the user backs out. */
+export interface Dialogs {
+  pick<T>(title: string, choices: Choice<T>[]): Promise<T | undefined>;
+  askSecret(title: string, note: string): Promise<string | undefined>;
+}

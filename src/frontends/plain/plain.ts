@@ -1,0 +1,221 @@
+/** Plain mode, for screen readers and dumb terminals: it only appends, numbers its menus and says states in words. */
+import { version } from "../../../package.json";
+import type { Question } from "../../protocol/permissions.ts";
+import { entriesAfter, type SessionState } from "../../protocol/state.ts";
+import type { Input } from "../../term/input.ts";
+import { alertBetween } from "../interactive/alerts.ts";
+import type { SlashCommand } from "../interactive/commands/command.ts";
+import { COMMANDS } from "../interactive/commands/index.ts";
+import { Controller } from "../interactive/controller.ts";
+import { type Opening, resumeCommand } from "../interactive/environment.ts";
+import { shortPath } from "../interactive/format.ts";
+import { OPENING_PAUSE_MS, optionsOf } from "../interactive/questions.ts";
+import type { Choice, Output, PickOptions, View } from "../interactive/view.ts";
+import { LineTerminal } from "./line-terminal.ts";
+import { Narrator } from "./narrator.ts";
+import { CHOICE_PROMPT, entryLines, menuLines, outputLines, questionLines } from "./words.ts";
+
+const HISTORY_CHOICES = 10;
+
+const KEYS: [string, string][] = [
+  ["Enter", "send, or steer a run"],
+  ["Tab", "queue the message until the run ends"],
+  ["Backslash then Enter, or Control J", "new line"],
+  ["Escape", "close a menu, refuse a question, or stop the run"],
+  ["Control C", "the same, or clear the line, or exit on a second press"],
+  ["Control W, Control U", "delete a word, or the line"],
+  ["Control D", "exit"],
+];
+
+export async function runPlain(opening: Opening): Promise<void> {
+  await new Plain(opening, await opening.client.snapshot()).run();
+}
+
+class Plain implements View {
+  readonly #controller: Controller;
+  readonly #terminal = new LineTerminal(
+    (input) => this.#handle(input),
+    () => this.#controller.leave(),
+  );
+  #narrator: Narrator;
+  #alerted: SessionState;
+  #menu?: { count: number; choose(index?: number): void };
+  #asked?: { question: Question; at: number };
+  #isLent = false;
+
+  constructor(opening: Opening, state: SessionState) {
+    this.#controller = new Controller(opening, state, this, async () => [...COMMANDS, transcript, history]);
+    this.#narrator = new Narrator(state, this.#controller.preferences);
+    this.#alerted = state;
+  }
+
+  async run(): Promise<void> {
+    const { state, environment } = this.#controller;
+    try {
+      this.#terminal.print([
+        `Tiller ${version}, model ${state.settings.model}, in ${shortPath(state.cwd)}. /help lists the commands.`,
+      ]);
+      this.refresh();
+      await this.#controller.run();
+    } finally {
+      const { line } = this.#terminal;
+      const { client, state: last } = this.#controller;
+      const resume =
+        environment.isResumable && last.transcript ? [`Resume with: ${resumeCommand(client.sessionId)}`] : [];
+      this.#terminal.close([...(line ? [`Not sent: ${line}`] : []), ...resume]);
+    }
+  }
+
+  refresh(): void {
+    if (this.#isLent) return;
+    const { state, preferences } = this.#controller;
+    const lines = this.#narrator.advance(state);
+    const question = this.#menu ? undefined : state.questions[0];
+    if (question?.id !== this.#asked?.question.id) {
+      this.#asked = question && { question, at: Date.now() };
+      if (question) lines.push(...questionLines(question, state.cwd));
+    }
+    if (alertBetween(this.#alerted, state, preferences)) this.write("\x07");
+    this.#alerted = state;
+    this.#print(lines);
+  }
+
+  startOver(): void {
+    const { state, preferences } = this.#controller;
+    [this.#narrator, this.#alerted] = [new Narrator(state, preferences), state];
+    this.#print(["This is a new session."]);
+    this.refresh();
+  }
+
+  show(output: Output): void {
+    this.#print(outputLines(output, this.#controller.state.cwd));
+  }
+
+  pick<T>(title: string, choices: Choice<T>[], { current }: PickOptions<T> = {}): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      const choose = (index = -1): void => {
+        this.#menu = undefined;
+        resolve(choices[index]?.value);
+        this.refresh();
+      };
+      this.#menu = { count: choices.length, choose };
+      this.#print(menuLines(title, choices, current));
+    });
+  }
+
+  giveBack(text: string): void {
+    if (!text) return;
+    const typed = this.#terminal.line && this.#terminal.take();
+    this.#print(["This is back on your line, unsent:"]);
+    this.#terminal.add(typed ? `${text}\n${typed}` : text);
+  }
+
+  insert(word: string): void {
+    this.#terminal.add(`${word} `);
+  }
+
+  async applyPreferences(): Promise<void> {
+    // Each is read where it is used.
+  }
+
+  async lend<T>(borrower: () => Promise<T>): Promise<T> {
+    this.#isLent = true;
+    try {
+      return await this.#terminal.tty.lend(borrower);
+    } finally {
+      this.#isLent = false;
+      this.refresh();
+    }
+  }
+
+  write(sequence: string): void {
+    this.#terminal.tty.write(sequence);
+  }
+
+  listKeys(): [string, string][] {
+    return KEYS;
+  }
+
+  #print(lines: string[]): void {
+    const prompt = this.#menu ? CHOICE_PROMPT : this.#asked ? "Type a number: " : this.#controller.isBusy ? "" : "> ";
+    this.#terminal.print(lines, prompt);
+  }
+
+  #handle(input: Input): void {
+    const [controller, terminal] = [this.#controller, this.#terminal];
+    const name = input.kind === "key" ? input.name : "paste";
+    if (name === "escape" || name === "ctrl+c") this.#closeInnermost(name);
+    else if (name === "ctrl+d" && !terminal.line) controller.leave();
+    else if (name === "ctrl+z") controller.command("suspend");
+    else if (name === "enter" && terminal.line.endsWith("\\")) {
+      terminal.edit({ kind: "key", name: "backspace" });
+      terminal.add("\n");
+    } else if (name === "enter" || (name === "tab" && controller.isBusy)) this.#enter(name === "enter");
+    else terminal.edit(input);
+  }
+
+  #enter(steers: boolean): void {
+    const { beganAt } = this.#terminal;
+    const line = this.#terminal.take();
+    const number = Number(line);
+    const [, key, reason] = /^\s*([123])(?:\s*$|(?<=3)\s+(.*))/s.exec(line) ?? [];
+    const asked = this.#asked;
+    const option = asked && optionsOf(asked.question).find((each) => each.key === key);
+
+    if (this.#menu) {
+      const isChoice = Number.isInteger(number) && number >= 0 && number <= this.#menu.count;
+      if (isChoice) this.#menu.choose(number - 1);
+      else this.#print([`The numbers go from 1 to ${this.#menu.count}.`]);
+    } else if (asked && option) {
+      // A line that was begun before the question could be heard is no answer to it.
+      if (beganAt < asked.at + OPENING_PAUSE_MS)
+        this.#print(["That came before the question, so it is not taken as the answer."]);
+      else
+        this.#controller.send({
+          type: "answer",
+          questionId: asked.question.id,
+          answer: { choice: option.choice, reason },
+        });
+    } else {
+      void this.#controller.submit(line, { steers });
+      if (!line.trim()) this.#print([]);
+    }
+  }
+
+  #closeInnermost(key: "escape" | "ctrl+c"): void {
+    const controller = this.#controller;
+    if (this.#menu) this.#menu.choose();
+    else if (this.#asked)
+      controller.send({ type: "answer", questionId: this.#asked.question.id, answer: { choice: "refuse" } });
+    else if (controller.isBusy) controller.cancel();
+    else if (key === "escape") return;
+    else if (this.#terminal.take()) this.#print(["Cleared."]);
+    else {
+      if (!controller.isExitArmed) this.#print(["Press Control C again to exit."]);
+      controller.leaveOnSecondPress();
+    }
+  }
+}
+
+const transcript: SlashCommand = {
+  name: "transcript",
+  summary: "Print the whole transcript, with all tool output",
+  run(_, { state, view }) {
+    const lines = entriesAfter(state.transcript, 0).flatMap((entry) => entryLines(entry, state.cwd, { isFull: true }));
+    view.show({ kind: "info", text: lines.join("\n") || "The transcript is empty." });
+  },
+};
+
+const history: SlashCommand = {
+  name: "history",
+  args: "[TEXT]",
+  summary: "Search what you have sent in this project",
+  async run(query, { environment, view }) {
+    const found = (await environment.loadHistory()).filter(
+      (text) => !text.startsWith("/history") && text.toLowerCase().includes(query.toLowerCase()),
+    );
+    if (found.length === 0) throw new Error("Nothing in the history matches.");
+    const choices = found.slice(0, HISTORY_CHOICES).map((text) => ({ label: text.slice(0, 200), value: text }));
+    view.giveBack((await view.pick("History", choices)) ?? "");
+  },
+};

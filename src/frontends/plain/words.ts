@@ -1,0 +1,103 @@
+/** Everything that plain mode says, as lines of words: no signs, boxes or colours. The terminal sanitizes them. */
+import type { FileDiff, ToolCall } from "../../protocol/content.ts";
+import { describeEnd, subjectOf, typedText } from "../../protocol/describe.ts";
+import type { Question } from "../../protocol/permissions.ts";
+import { type CallState, countChanges, type Entry, textOf } from "../../protocol/state.ts";
+import { reveal, sanitize } from "../../term/sanitize.ts";
+import { counted, oneLine, shortPath } from "../interactive/format.ts";
+import { optionsOf, titleOf } from "../interactive/questions.ts";
+import type { Choice, Output } from "../interactive/view.ts";
+
+const LONGEST_SUBJECT = 200;
+const OUTPUT_LINES = 5;
+const STATUS_WORDS = { ok: "Done", error: "Failed", refused: "Refused", interrupted: "Interrupted" };
+
+export const REPLY_LABELS = { text: "Answer: ", thinking: "Thinking: " };
+
+export function describeCall({ name, input }: ToolCall, cwd: string): string {
+  return `${oneLine(name)} ${oneLine(shortPath(subjectOf(input), cwd).slice(0, LONGEST_SUBJECT))}`.trim();
+}
+
+export function entryLines(entry: Entry, cwd: string, { isFull }: { isFull: boolean }): string[] {
+  switch (entry.kind) {
+    case "prompt":
+      return [`You: ${typedText(entry)}`];
+    case "unsent":
+      return [`Not sent: ${typedText(entry)}`];
+    case "reply":
+      return entry.stop !== "discarded" && textOf(entry.parts) ? [REPLY_LABELS.text + textOf(entry.parts)] : [];
+    case "call":
+      return callLines(entry, cwd, isFull);
+    case "retry":
+      return [`Problem: ${entry.reason}`];
+    case "notice":
+      return [`Note: ${entry.text}`];
+    case "end":
+      return [
+        entry.outcome === "completed" ? "Finished." : `${describeEnd(entry.outcome, entry.reason).replace(/\.$/, "")}.`,
+      ];
+  }
+}
+
+function callLines({ call, result, isUsers }: CallState, cwd: string, isFull: boolean): string[] {
+  if (!result) return [`Interrupted: ${describeCall(call, cwd)}.`];
+  const summary = result.diff ? describeChanges(result.diff) : result.summary;
+  const head = `${STATUS_WORDS[result.status]}: ${describeCall(call, cwd)}${summary ? `, ${summary}` : ""}.`;
+  if (result.diff) return isFull ? [head, ...diffLines(result.diff)] : [head];
+  const isCommand = call.name === "bash";
+  if (!isFull && !isCommand && result.status !== "error") return [head];
+  const lines = result.status === "refused" ? [] : sanitize(textOf(result.content)).split("\n");
+  if (isFull || isUsers || lines.length <= OUTPUT_LINES) return [head, ...lines];
+  return [
+    head,
+    `The last ${OUTPUT_LINES} of ${lines.length} lines. /transcript has them all.`,
+    ...lines.slice(-OUTPUT_LINES),
+  ];
+}
+
+function describeChanges(diff: FileDiff): string {
+  const { added, removed } = countChanges(diff);
+  return `${counted(added, "line")} added, ${removed} removed`;
+}
+
+function diffLines({ hunks }: FileDiff): string[] {
+  return hunks.flatMap(({ newStart, lines }) => [
+    `From line ${newStart}:`,
+    ...lines.map(
+      (line) => `${line[0] === "+" ? "added" : line[0] === "-" ? "removed" : "same"}: ${reveal(line.slice(1))}`,
+    ),
+  ]);
+}
+
+export function questionLines(question: Question, cwd: string): string[] {
+  const { access, why } = question;
+  const body =
+    access.kind === "write" ? diffLines(access.diff) : access.kind === "execute" ? [reveal(access.command)] : [];
+  const options = optionsOf(question).map(({ key, label }) => `${key}. ${label}`);
+  return [`Question: ${titleOf(access, cwd)}${why ? ` ${why}` : ""}`, ...body, ...options];
+}
+
+export function outputLines(output: Output, cwd: string): string[] {
+  switch (output.kind) {
+    case "info":
+      return [output.text];
+    case "problem":
+      return [`Note: ${output.text}`];
+    case "table":
+      return [`${output.title}:`, ...output.rows.map(([name, value]) => `${name}: ${value}`)];
+    case "diffs":
+      return output.diffs.flatMap((diff) => [
+        `File ${oneLine(shortPath(diff.path, cwd))}, ${describeChanges(diff)}.`,
+        ...diffLines(diff),
+      ]);
+  }
+}
+
+export const CHOICE_PROMPT = "Type a number, or nothing to go back: ";
+
+export function menuLines<T>(title: string, choices: Choice<T>[], current?: T): string[] {
+  const lines = choices.map(({ label, detail, value }, index) => {
+    return `${index + 1}. ${oneLine(label)}${value === current ? ", current" : ""}${detail ? `, ${oneLine(detail)}` : ""}`;
+  });
+  return [title, ...lines];
+}

@@ -1,0 +1,139 @@
+/** Where the user writes: the editor, its completion menu and its history. */
+import type { Frame } from "../../term/frame.ts";
+import type { Input } from "../../term/input.ts";
+import { TextEditor } from "../../term/text-editor.ts";
+import type { Controller } from "../interactive/controller.ts";
+import { type Completions, complete } from "./completion.ts";
+import type { Binding, Focus } from "./keys.ts";
+import type { Look } from "./layout.ts";
+import { Menu } from "./menu.ts";
+import { promptBox } from "./prompt-box.ts";
+
+const MENU_ROWS = 8;
+/** As many as the editor keeps for its up arrow. */
+const RECALLED_BY_ARROW = 100;
+
+export class Composer {
+  readonly editor = new TextEditor();
+  /** When the text last changed by a key. */
+  typedAt = 0;
+  /** `before` is the text before the caret that the menu was made for. */
+  #open?: { menu: Menu<string>; completions: Completions; before: string };
+  #latestRequest?: Promise<Completions>;
+
+  constructor(
+    private readonly controller: Controller,
+    private readonly onChange: () => void,
+  ) {}
+
+  get focuses(): Focus[] {
+    return this.#open ? ["menu", "editor"] : ["editor"];
+  }
+
+  async loadHistory(): Promise<void> {
+    const history = await this.controller.environment.loadHistory();
+    for (const text of history.slice(0, RECALLED_BY_ARROW).reverse()) this.editor.remember(text);
+  }
+
+  /** Returns false for an action that is not about the text. */
+  handle(action: Binding | undefined, input: Input): boolean {
+    if (this.#open?.menu.move(action)) return true;
+    if (action === "accept") this.#accept();
+    else if (action === "complete") this.#insertSelected();
+    else if (action === "send" || action === "queue") this.#submit(action === "send");
+    else if (action === "delete-or-exit" && !this.editor.isEmpty) this.editor.handle("delete-right");
+    else if (!this.editor.handle(action, action ? undefined : input)) return false;
+    this.typedAt = Date.now();
+    // A line brought back from history would open a menu, which would then take the arrow keys.
+    if (action === "up" || action === "down") this.closeMenu();
+    else this.#refreshMenu();
+    return true;
+  }
+
+  /** Returns whether one was open. */
+  closeMenu(): boolean {
+    const wasOpen = this.#open !== undefined;
+    this.#open = this.#latestRequest = undefined;
+    return wasOpen;
+  }
+
+  /** Empties the editor, and returns what it held. */
+  take(): string {
+    const { text } = this.editor;
+    this.editor.text = "";
+    this.closeMenu();
+    return text;
+  }
+
+  /** Ahead of whatever has been typed since. */
+  giveBack(text: string): void {
+    this.editor.text = [text, this.take()].filter(Boolean).join("\n");
+  }
+
+  insert(word: string): void {
+    this.editor.replaceBeforeCaret(0, `${/\S$/.test(this.editor.beforeCaret.text) ? " " : ""}${word} `);
+  }
+
+  render(look: Look): Frame {
+    const { keyFor } = look;
+    const hint = this.controller.state.run
+      ? `Steer with ${keyFor("send")}, or queue with ${keyFor("queue")}`
+      : "Ask for a change · / for commands · @ for files";
+    return promptBox(this.editor, hint, look);
+  }
+
+  menuRows(look: Look): string[] | undefined {
+    return this.#open?.menu.rows(look, Math.max(1, Math.min(MENU_ROWS, look.height - 6)));
+  }
+
+  #submit(steers: boolean): void {
+    // Backslash and Enter make a new line in any terminal.
+    if (steers && this.editor.beforeCaret.text.endsWith("\\")) return this.editor.replaceBeforeCaret(1, "\n");
+    if (!steers && !this.controller.isBusy) return;
+    const text = this.take();
+    this.controller.submit(text, { steers }).then((isKept) => isKept && this.editor.remember(text));
+  }
+
+  /** Enter takes the selection only where the user can have meant it. Otherwise the text goes as it was typed. */
+  #accept(): void {
+    const open = this.#open;
+    const selected = open?.before === this.editor.beforeCaret.text ? open.menu.selected : undefined;
+    if (!open || !selected) return this.#submit(true);
+    const { kind, replaces } = open.completions;
+    if (kind === "file") return selected.value.trim() === replaces ? this.#submit(true) : this.#insertSelected();
+    if (open.menu.hasMoved || (kind === "command" && selected.value.startsWith(replaces))) this.#insertSelected();
+    this.#submit(true);
+  }
+
+  #insertSelected(): void {
+    const insert = ({ replaces }: Completions, value?: string): void => {
+      if (value !== undefined) this.editor.replaceBeforeCaret(replaces.length, value);
+    };
+    const before = this.editor.beforeCaret.text;
+    if (this.#open?.before === before) return insert(this.#open.completions, this.#open.menu.selected?.value);
+    // The menu on screen is still that of an earlier text.
+    this.#latestRequest?.then(
+      (completions) => {
+        if (this.editor.beforeCaret.text !== before) return;
+        insert(completions, completions.choices[0]?.value);
+        this.#refreshMenu();
+        this.onChange();
+      },
+      () => {},
+    );
+  }
+
+  #refreshMenu(): void {
+    const before = this.editor.beforeCaret;
+    const request = complete(before, this.controller);
+    if (!request) return void this.closeMenu();
+    this.#latestRequest = request;
+    this.controller.attempt(async () => {
+      const completions = await request;
+      if (request !== this.#latestRequest) return;
+      const menu = new Menu(completions.choices, completions.query);
+      this.#open = menu.selected && { menu, completions, before: before.text };
+      this.onChange();
+    });
+  }
+}

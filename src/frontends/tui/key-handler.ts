@@ -1,0 +1,74 @@
+/** Gives each key to the innermost thing that has a use for it. */
+import type { Input } from "../../term/input.ts";
+import { parseCommand } from "../interactive/commands/command.ts";
+import type { Controller } from "../interactive/controller.ts";
+import type { Composer } from "./composer.ts";
+import type { Action, Binding, Focus, KeyTable } from "./keys.ts";
+import type { Overlays } from "./overlays.ts";
+import { Picker } from "./picker.ts";
+
+/** A second Esc this soon after one that refused a question stops the run, even if the next question is open by then. */
+const SECOND_ESCAPE_MS = 1000;
+/** Actions that are the slash command of that name. Some take the draft as their argument. */
+const COMMANDS = new Set<Binding>(["transcript", "thoughts", "suspend", "unqueue", "history", "paste"]);
+const COMMANDS_ON_DRAFT = new Set<Binding>(["editor", "unfold"]);
+
+export class KeyHandler {
+  #refusedAt = 0;
+
+  constructor(
+    private readonly keys: KeyTable,
+    private readonly controller: Controller,
+    private readonly composer: Composer,
+    private readonly overlays: Overlays,
+    private readonly scrollTranscript: (action: Action) => void,
+  ) {}
+
+  handle(input: Input): void {
+    const { controller, composer, overlays } = this;
+    const binding = this.keys.lookUp(this.#focuses(), input);
+    const typed = binding && parseCommand(binding);
+    if (typed) return controller.command(typed.name, typed.args);
+    const action = binding as Action | undefined;
+
+    if (action === "suspend" || action === "thoughts") controller.command(action);
+    else if (overlays.pager) {
+      if (overlays.pager.handle(action, input) === "close") overlays.pager = undefined;
+    } else if (action === "cancel" || action === "interrupt") this.#closeInnermost(action);
+    else if (action === "transcript") controller.command(action);
+    else if (overlays.picker) overlays.picker.handle(action, input);
+    else if (overlays.question?.handle(action, input) || overlays.panel?.scroll(action)) return;
+    else {
+      if (action === "send" || action === "accept") overlays.closePanel();
+      if (!composer.handle(action, input) && action) this.#perform(action);
+    }
+  }
+
+  #focuses(): Focus[] {
+    const { pager, picker, question } = this.overlays;
+    if (pager) return pager.isTyping ? ["dialog", "editor"] : ["transcript"];
+    return picker ? Picker.focuses : (question ?? this.composer).focuses;
+  }
+
+  #perform(action: Action): void {
+    if (action === "delete-or-exit") this.controller.leave();
+    else if (COMMANDS.has(action)) this.controller.command(action);
+    else if (COMMANDS_ON_DRAFT.has(action)) this.controller.command(action, this.composer.take());
+    else this.scrollTranscript(action);
+  }
+
+  /** Ctrl+C goes further than Esc: it clears the draft, and then exits. */
+  #closeInnermost(action: "cancel" | "interrupt"): void {
+    const { controller, composer, overlays } = this;
+    const { picker, question } = overlays;
+    if (picker) picker.onClose();
+    else if (question && (question.isAskingWhy || Date.now() > this.#refusedAt + SECOND_ESCAPE_MS)) {
+      if (!question.isAskingWhy) this.#refusedAt = Date.now();
+      question.dismiss();
+    } else if (!question && (composer.closeMenu() || overlays.closePanel())) return;
+    else if (controller.isBusy) controller.cancel();
+    else if (action === "cancel") return;
+    else if (!composer.editor.isEmpty) composer.take();
+    else controller.leaveOnSecondPress();
+  }
+}

@@ -1,0 +1,80 @@
+/** What can stand in front of the editor: the pager, a picker, a question, and a command's output. */
+import type { Controller } from "../interactive/controller.ts";
+import type { Choice, Output } from "../interactive/view.ts";
+import { outputRows } from "./command-output.ts";
+import type { Composer } from "./composer.ts";
+import type { Look } from "./layout.ts";
+import { Picker, type PickerOptions } from "./picker.ts";
+import { QuestionDialog } from "./question-dialog.ts";
+import { Scroller } from "./scroller.ts";
+import type { Pager } from "./transcript/pager.ts";
+
+const MOST_OUTPUTS = 10;
+
+export class Overlays {
+  pager?: Pager;
+  picker?: Pick<Picker<unknown>, "handle" | "render"> & { onClose(): void };
+  question?: QuestionDialog;
+  /** Holds output for as long as it cannot go into the scrollback. */
+  panel?: Scroller;
+  #outputs: Output[] = [];
+
+  constructor(
+    private readonly controller: Controller,
+    private readonly composer: Composer,
+    private readonly onChange: () => void,
+  ) {}
+
+  async openPager(): Promise<void> {
+    this.pager ??= new (await import("./transcript/pager.ts")).Pager(this.onChange);
+    this.onChange();
+  }
+
+  pick<T>(title: string, choices: Choice<T>[], options: PickerOptions<T> = {}): Promise<T | undefined> {
+    this.picker?.onClose();
+    return new Promise((resolve) => {
+      this.picker = new Picker(title, choices, options, (value) => {
+        this.picker = undefined;
+        resolve(value);
+      });
+      this.onChange();
+    });
+  }
+
+  show(output: Output): void {
+    this.#outputs = [...this.#outputs, output].slice(-MOST_OUTPUTS);
+    this.panel = new Scroller((look) => this.#outputRows(look).slice(1));
+    this.onChange();
+  }
+
+  /** Closes the panel, and returns its rows. */
+  takeOutput(look: Look): string[] {
+    const rows = this.#outputRows(look);
+    this.closePanel();
+    return rows;
+  }
+
+  /** Returns whether it was open. */
+  closePanel(): boolean {
+    const wasOpen = this.panel !== undefined;
+    [this.panel, this.#outputs] = [undefined, []];
+    return wasOpen;
+  }
+
+  /** A question opens only once it can be seen, so that its pause is one that the user really had. */
+  followQuestions(): void {
+    const { controller } = this;
+    const question = this.pager || this.picker ? undefined : controller.state.questions[0];
+    if (question?.id === this.question?.question.id) return;
+    this.composer.closeMenu();
+    this.question =
+      question &&
+      new QuestionDialog(question, this.composer, (answer) =>
+        controller.send({ type: "answer", questionId: question.id, answer }),
+      );
+  }
+
+  #outputRows(look: Look): string[] {
+    return this.#outputs.flatMap((output) => ["", ...outputRows(output, look)]);
+  }
+}

@@ -8,6 +8,7 @@ import {
   TEXT_ROLES,
   type TextRole,
   type ThemeDefinition,
+  TINTS,
 } from "./themes/built-in.ts";
 import {
   type ColourDepth,
@@ -16,6 +17,7 @@ import {
   isDark,
   legible,
   mix,
+  nearestGrey,
   parseHex,
   type Rgb,
   TERMINAL_COLOURS,
@@ -40,7 +42,7 @@ const DIM = "2";
 /** Contrast ratios. WCAG asks 4.5 for text, 3 for lines and signs, and 7 for its highest level. */
 const CONTRAST = { text: 4.5, faint: 3, high: 7 };
 /** How much of its colour a shade takes. The rest is the background. */
-const TINT = { band: 0.07, line: 0.12, words: 0.26 };
+const STRENGTH = { band: 0.07, line: 0.13, words: 0.32 };
 
 const plain: Paint = (text) => text;
 const [bold, italic, underline, strike] = [sgr("1", 22), sgr("3", 23), sgr("4", 24), sgr("9", 29)];
@@ -57,7 +59,7 @@ export function createTheme(choice: string | ThemeDefinition, depth: ColourDepth
 }
 
 function baseCodes(name: string, depth: ColourDepth, background?: Rgb): Codes {
-  const hues = name.endsWith("colour-blind") ? COLOUR_BLIND_HUES : HUES;
+  const [hues, tints] = name.endsWith("colour-blind") ? [COLOUR_BLIND_HUES, TINTS.colourBlind] : [HUES, TINTS.usual];
   const isHighContrast = name.endsWith("high-contrast");
   const side = name === "auto" ? background && (isDark(background) ? "dark" : "light") : name.split("-")[0];
   if ((side !== "dark" && side !== "light") || depth === "none" || depth === "16") {
@@ -66,22 +68,25 @@ function baseCodes(name: string, depth: ColourDepth, background?: Rgb): Codes {
 
   const palette = PALETTES[side];
   const page = background ?? parseHex(palette.background);
-  const band = mix(page, inkOn(page), TINT.band);
+  const raised = mix(page, inkOn(page), STRENGTH.band);
+  const band = depth === "256" ? nearestGrey(raised) : raised;
   const shade = (colour: Rgb): string => `48;${extendedCode(colour, depth)}`;
-  const tint = (role: TextRole, share: number): string => shade(mix(page, parseHex(palette[hues[role]]), share));
-  const text = byRole((role) => {
-    const ratio = isHighContrast ? CONTRAST.high : role === "faint" ? CONTRAST.faint : CONTRAST.text;
-    return `38;${extendedCode(legible(parseHex(palette[hues[role]]), band, ratio, depth), depth)}`;
-  });
+  const tint = (role: keyof typeof tints, share: number): string => shade(mix(page, parseHex(tints[role]), share));
+  const ink = (hue: Hue): string => {
+    const ratio = isHighContrast ? CONTRAST.high : hue === "faintGrey" ? CONTRAST.faint : CONTRAST.text;
+    return `38;${extendedCode(legible(parseHex(palette[hue]), band, ratio, depth), depth)}`;
+  };
+  const inks = new Map<Hue, string>();
+  const text = byRole((role) => inks.getOrInsertComputed(hues[role], ink));
   // Among 256 colours there are subtle greys, but no subtle tints. And any tint costs some contrast.
   if (depth === "256" || isHighContrast) return { ...text, band: shade(band) };
   return {
     ...text,
     band: shade(band),
-    addedLine: tint("added", TINT.line),
-    removedLine: tint("removed", TINT.line),
-    addedWords: tint("added", TINT.words),
-    removedWords: tint("removed", TINT.words),
+    addedLine: tint("added", STRENGTH.line),
+    removedLine: tint("removed", STRENGTH.line),
+    addedWords: tint("added", STRENGTH.words),
+    removedWords: tint("removed", STRENGTH.words),
   };
 }
 

@@ -4,13 +4,13 @@ import { stringArgument, subjectOf } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
 import { type CallState, countChanges, textOf } from "../../protocol/state.ts";
 import { createHighlighter } from "../../term/highlight.ts";
-import { reveal, sanitize } from "../../term/sanitize.ts";
-import { breakAt, clip, widthOf, wrap } from "../../term/text.ts";
+import { reveal } from "../../term/sanitize.ts";
+import { breakAt, clip, widthOf } from "../../term/text.ts";
 import { diffExcerpt, diffRows } from "./diff-view.ts";
 import { formatDuration, oneLine, shortPath } from "./format.ts";
 import { imageLabel, imagesIn } from "./image-view.ts";
 import { type Detail, indented, type Look } from "./layout.ts";
-import { endOfOutput, quoted, wholeOutput } from "./output-view.ts";
+import { endOfOutput, messageRows, wholeOutput } from "./output-view.ts";
 
 const OUTPUT_ROWS = 5;
 /** Users run a command of their own in order to read its output. */
@@ -59,16 +59,19 @@ export function callRows(state: CallState, look: Look, { isFull }: Detail = {}):
   const { call, result, startedAt, isUsers } = state;
   const status = result?.status ?? (startedAt === undefined ? "waiting" : "running");
   // The user's own command stands just above, as their prompt.
-  const subject = isUsers && isTool(call, "bash") ? "" : shortSubject(subjectOfCall(call), look);
+  const isUsersCommand = isUsers && isTool(call, "bash");
+  const subject = isUsersCommand ? "" : shortSubject(subjectOfCall(call), look);
   return atDepth(state.depth, look, (inner) => {
-    const head = headRow({ status, name: call.name, subject, remarks: remarksOn(state, look) }, inner);
-    const isCut = !head.includes(subject) || subject.includes("↵") || subject.length >= LONGEST_SUBJECT;
+    const head = { status, name: call.name, subject, remarks: remarksOn(state, look) } as const;
+    const row = headRow(head, inner);
+    const isWhole = subject !== "" && row.includes(subject) && !subject.includes("↵");
+    const spellsOut = isFull && !isWhole && !isUsersCommand;
     const body = indented(2, inner, (under) => [
-      ...(isFull && !isUsers && (isCut || !subject) ? argumentRows(call, under) : []),
+      ...(spellsOut ? argumentRows(call, under) : []),
       ...(isFull ? fullBody(state, under) : shortBody(state, under)),
       ...imagesIn(result?.content).map((image) => look.theme.muted(imageLabel(image))),
     ]);
-    return [head, ...body];
+    return [spellsOut ? headRow({ ...head, subject: "" }, inner) : row, ...body];
   });
 }
 
@@ -100,9 +103,11 @@ function argumentRows(call: ToolCall, { theme, width }: Look): string[] {
   return lines.flatMap((line) => breakAt(highlighter.next(line), width));
 }
 
-function fullBody({ result, output, lineEnds }: CallState, look: Look): string[] {
+function fullBody({ call, result, output, lineEnds }: CallState, look: Look): string[] {
   if (!result) return endOfOutput(output.text, Infinity, { ...look, keyFor: () => "" }, lineEnds);
-  return result.diff ? [...diffRows(result.diff, look)] : wholeOutput(outputOf(result), look);
+  if (result.diff) return [...diffRows(result.diff, look)];
+  if (result.status !== "ok" && !result.shellCwd) return messageRows(textOf(result.content), look);
+  return wholeOutput(isTool(call, "read") ? withPlainNumbers(outputOf(result)) : outputOf(result), look);
 }
 
 function shortBody({ call, result, output, lineEnds, isUsers }: CallState, look: Look): string[] {
@@ -112,12 +117,14 @@ function shortBody({ call, result, output, lineEnds, isUsers }: CallState, look:
     return endOfOutput(outputOf(result), isUsers ? USERS_OUTPUT_ROWS : OUTPUT_ROWS, look);
   }
   if (result.status !== "error") return [];
-  const [firstLine = ""] = sanitize(textOf(result.content)).split("\n", 1);
-  return wrap(look.theme.error(firstLine), Math.max(1, look.width - 2))
-    .slice(0, OUTPUT_ROWS)
-    .map((row) => quoted(row, look));
+  const [firstLine = ""] = textOf(result.content).split("\n", 1);
+  return messageRows(firstLine, look).slice(0, OUTPUT_ROWS);
 }
 
 const usersLiveRows = ({ height }: Look): number => Math.max(OUTPUT_ROWS, Math.floor(height / 3));
 
 const outputOf = ({ content }: ToolResult): string => textOf(content).replace(NOTE_IN_SUMMARY, "");
+
+/** The bar after a line's number is for the model, and would stand beside ours. */
+const withPlainNumbers = (text: string): string =>
+  text.replace(/^(\d+)│/gm, (_, number: string) => `${number.padStart(4)}  `);

@@ -1,6 +1,5 @@
 /** The finished entries of a transcript, as rows that fit the width, with no blank row before or after. */
-import type { Content } from "../../protocol/content.ts";
-import { describeEnd } from "../../protocol/describe.ts";
+import { describeEnd, typedText } from "../../protocol/describe.ts";
 import type { Prompt } from "../../protocol/events.ts";
 import { type Entry, textOf } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
@@ -24,7 +23,7 @@ export function entryRows(entry: Entry, look: Look, detail: Detail = {}): string
       // Whole, since it is there to be copied.
       return [
         ...hanging(theme.warning("■ "), theme.warning("Not sent, because Tiller ended first:"), width),
-        ...hanging("  ", sanitize(promptText(entry.content)), width),
+        ...hanging("  ", sanitize(typedText(entry)), width),
       ];
     case "reply": {
       const lines = new ReplyPrinter(entry.id).finish(entry, { ...look, height: Infinity });
@@ -41,12 +40,9 @@ export function entryRows(entry: Entry, look: Look, detail: Detail = {}): string
   }
 }
 
-export const promptText = (content: Content[]): string =>
-  content.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
-
-function promptRows({ content, shell }: Prompt, look: Look, { isFull }: Detail): string[] {
+function promptRows({ content, typed, shell }: Prompt, look: Look, { isFull }: Detail): string[] {
   const { theme, width } = look;
-  const text = sanitize(textOf(content));
+  const text = sanitize(typed && isFull ? `${typed}\n\n${textOf(content)}` : (typed ?? textOf(content)));
   const lines = text ? text.split("\n") : [];
   const shown = (isFull ? lines : lines.slice(0, PROMPT_LINES).map(shortened)).map(theme.bold);
   if (lines.length > shown.length) shown.push(hiddenNote(counted(lines.length - shown.length, "more line"), look));

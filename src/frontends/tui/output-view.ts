@@ -1,11 +1,15 @@
 /** What a tool printed or returned, behind a bar that sets it apart from the answer. */
 import type { CallState } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
-import { breakAt, clip } from "../../term/text.ts";
+import { breakAt, clip, wrap } from "../../term/text.ts";
 import { counted } from "./format.ts";
 import { hiddenNote, type Look } from "./layout.ts";
 
-export const quoted = (row: string, { theme, width }: Look): string => clip(`${theme.faint("│")} ${row}`, width);
+const quoted = (row: string, { theme, width }: Look): string => clip(`${theme.faint("│")} ${row}`, width);
+
+/** Prose, such as the reason for a failure. */
+export const messageRows = (text: string, look: Look): string[] =>
+  wrap(look.theme.muted(sanitize(text)), Math.max(1, look.width - 2)).map((row) => quoted(row, look));
 
 export function wholeOutput(text: string, look: Look): string[] {
   return linesOf(text)

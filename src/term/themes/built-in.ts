@@ -57,6 +57,12 @@ export const PALETTES: Record<"dark" | "light", Record<Hue | "background", strin
   },
 };
 
+/** Mixed into the background of changed lines. The colours for text would come out grey there. */
+export const TINTS = {
+  usual: { added: "#22b857", removed: "#f5474f" },
+  colourBlind: { added: "#2f86f6", removed: "#f58316" },
+};
+
 export const HUES: Record<TextRole, Hue> = {
   muted: "grey",
   faint: "faintGrey",

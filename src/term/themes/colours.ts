@@ -48,6 +48,12 @@ export function legible(colour: Rgb, background: Rgb, ratio: number, depth: Colo
   return ink;
 }
 
+/** Of the 256 colours, the grey that is about as bright. */
+export function nearestGrey([red, green, blue]: Rgb): Rgb {
+  const level = Math.round(0.3 * red + 0.6 * green + 0.1 * blue);
+  return nearestOf256([level, level, level]).colour;
+}
+
 /** What follows `38;` or `48;` in an escape code. */
 export const extendedCode = (colour: Rgb, depth: ColourDepth): string =>
   depth === "truecolor" ? `2;${colour.join(";")}` : `5;${nearestOf256(colour).index}`;

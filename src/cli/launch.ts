@@ -57,11 +57,17 @@ export async function launch(options: Options): Promise<number> {
       ? await claim(store, resumed, dialogs)
       : await store.create(places.cwd, resumed?.id);
   let session = await openSession(store, lease, parts);
+  const secrets = providers.flatMap((provider) => provider.apiKey ?? []);
+  const recording =
+    options.record === undefined
+      ? undefined
+      : await (await import("./record.ts")).startRecording(session, options.record, secrets);
 
   async function startOver(): Promise<Session> {
     const previous = session;
     const { model, thinking, mode } = (await previous.snapshot()).settings;
     session = await openSession(store, await store.create(places.cwd), { ...parts, model, thinking, mode });
+    recording?.follow(session);
     await previous.close();
     return session;
   }
@@ -71,11 +77,10 @@ export async function launch(options: Options): Promise<number> {
       const { runPrint } = await import("../frontends/print/print.ts");
       return runPrint(session, { prompt, notices, quit, format: options.outputFormat ?? "text" });
     }
-    const secrets = providers.flatMap((provider) => provider.apiKey ?? []);
     const environment = { ...environmentOf(places, loaded, preferences, secrets), startOver, isResumable: true };
     return runInteractive({ client: session, environment, prompt, notices, quit });
   }
-  return host(runFrontEnd, () => session.close());
+  return host(runFrontEnd, () => session.close().finally(() => recording?.stop()));
 }
 
 /** Asks for what is missing, where there is somebody to ask. */

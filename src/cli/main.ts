@@ -8,6 +8,7 @@ type Subcommand = (args: string[]) => Promise<number>;
 
 const SUBCOMMANDS = new Map<string | undefined, () => Promise<Subcommand>>([
   ["demo", async () => (await import("./demo/demo.ts")).runDemo],
+  ["replay", async () => (await import("./replay.ts")).runReplay],
 ]);
 
 async function main(args: string[]): Promise<number> {

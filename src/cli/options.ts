@@ -19,11 +19,13 @@ export interface Options {
   forkSession?: boolean;
   plain?: boolean;
   fullscreen?: boolean;
+  record?: string;
 }
 
 const EPILOGUE = `
 Commands:
-  tiller demo   watch Tiller mend a small project, with a scripted model and no key
+  tiller demo          watch Tiller mend a small project, with a scripted model and no key
+  tiller replay FILE   play a tape that --record made
 
 Exit codes: 0 done, 1 failed, 2 bad usage or set-up, 3 stopped by a limit, 128+N ended by signal N`;
 
@@ -43,18 +45,25 @@ export function parseOptions(args: string[]): Options | undefined {
     .option("--fork-session", "resume a copy of the session, and leave the original as it is")
     .option("--plain", "only append plain lines, for screen readers")
     .option("--fullscreen", "use the whole window, with a sidebar")
+    .option("--record <file>", "write the session to a tape, with secrets masked")
     .version(version, "-v, --version", "print the version")
+    .addHelpText("after", EPILOGUE);
+  return parseArguments(program, args) ? { ...program.opts(), prompt: program.args } : undefined;
+}
+
+/** False once help or the version has been printed. */
+export function parseArguments(program: Command, args: string[]): boolean {
+  program
     .helpOption("-h, --help", "print this help")
-    .addHelpText("after", EPILOGUE)
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   try {
     program.parse(args, { from: "user" });
-    return { ...program.opts(), prompt: program.args };
+    return true;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return undefined;
-    throw new SetupError(`${error.message.replace(/^error: /, "")}\nSee tiller --help.`);
+    if (error.exitCode === 0) return false;
+    throw new SetupError(`${error.message.replace(/^error: /, "")}\nSee ${program.name()} --help.`);
   }
 }
 

@@ -13,7 +13,6 @@ import { print, warn } from "./output.ts";
 const EXIT_CODE_OF_BROKEN_PIPE = 141;
 
 export interface PrintOptions {
-  prompt: string;
   format: OutputFormat;
   notices: string[];
   quit: AbortSignal;
@@ -21,29 +20,47 @@ export interface PrintOptions {
 
 const NO_RESULT: Result = { type: "result", outcome: "failed", text: "", usage: NO_USAGE, durationMs: 0, denials: [] };
 
-export async function runPrint(
-  client: SessionClient,
-  { prompt, format, notices, quit }: PrintOptions,
-): Promise<number> {
-  for (const notice of notices) await warn(notice);
-  let state = await client.snapshot();
-  const result: Result = { ...NO_RESULT, sessionId: client.sessionId, model: state.settings.model, denials: [] };
-  const [runId, began] = [crypto.randomUUID(), Date.now()];
-
+export async function runPrint(client: SessionClient, options: PrintOptions & { prompt: string }): Promise<number> {
+  const [runId, state] = [crypto.randomUUID(), await client.snapshot()];
+  for (const notice of options.notices) await warn(notice);
   // A failure to store the cancel reaches us through `follow`.
-  quit.addEventListener("abort", () => client.send({ type: "cancel" }).catch(() => {}));
-  await client.send({ type: "prompt", runId, content: [{ type: "text", text: prompt }] });
-  for await (const updates of client.follow(state.seq)) {
+  options.quit.addEventListener("abort", () => client.send({ type: "cancel" }).catch(() => {}));
+  await client.send({ type: "prompt", runId, content: [{ type: "text", text: options.prompt }] });
+
+  async function* untilRunEnds(): AsyncGenerator<Update[]> {
+    for await (const updates of client.follow(state.seq)) {
+      yield updates;
+      if (updates.some((update) => update.type === "run_ended" && update.runId === runId)) return;
+    }
+  }
+  return report(client.sessionId, state, untilRunEnds(), options.format);
+}
+
+/** Prints a session that runs by itself and ends, as one result. */
+export async function printSession(client: SessionClient, { format, notices, quit }: PrintOptions): Promise<number> {
+  const state = await client.snapshot();
+  for (const notice of notices) await warn(notice);
+  return report(client.sessionId, state, client.follow(state.seq, quit), format);
+}
+
+async function report(
+  sessionId: string,
+  opening: SessionState,
+  batches: AsyncIterable<Update[]>,
+  format: OutputFormat,
+): Promise<number> {
+  const result: Result = { ...NO_RESULT, outcome: "completed", sessionId, denials: [] };
+  let state = opening;
+  for await (const updates of batches) {
     if (format === "stream-json" && !(await print(updates.map(jsonLine).join("")))) return EXIT_CODE_OF_BROKEN_PIPE;
     for (const update of updates) {
-      state = reduce(state, update);
       const warning = takeIn(result, update, state);
+      state = reduce(state, update);
       if (warning) await warn(warning);
     }
-    if (updates.some((update) => update.type === "run_ended" && update.runId === runId)) break;
   }
-
-  await printResult({ ...result, durationMs: Date.now() - began }, format);
+  if (state.run) result.outcome = "cancelled";
+  await printResult({ ...result, model: state.settings.model }, format);
   return EXIT_CODES[result.outcome];
 }
 
@@ -64,7 +81,7 @@ async function printResult(result: Result, format: OutputFormat): Promise<void> 
   }
 }
 
-/** Adds an update to the result, and returns what the user should hear of it, if anything. */
+/** Adds an update to the result, and returns what the user should hear of it, if anything. `state` is from before it. */
 function takeIn(result: Result, update: Update, state: SessionState): string | undefined {
   switch (update.type) {
     case "reply_ended":
@@ -73,12 +90,15 @@ function takeIn(result: Result, update: Update, state: SessionState): string | u
       return undefined;
     case "retry_scheduled":
       return `${update.reason}\n  Trying again in ${(update.delayMs / 1000).toFixed(1)} s (${update.attempt} of ${update.attempts}).`;
-    case "question_asked": {
-      const denial = denialOf(update.question, state);
+    case "question_answered": {
+      const question = state.questions.find(({ id }) => id === update.questionId);
+      if (!question || update.by !== "nobody") return undefined;
+      const denial = denialOf(question, state);
       result.denials.push(denial);
       return `refused ${denial.tool} (${denial.subject}): nobody to ask. --permission-mode ${denial.needs} allows it.`;
     }
     case "run_ended":
+      if (state.run?.id === update.runId) result.durationMs += update.at - state.run.since;
       result.outcome = update.outcome;
       result.error = update.reason;
       return update.outcome === "completed" ? undefined : describeEnd(update.outcome, update.reason);

@@ -65,8 +65,8 @@ const DEFAULT_KEYS = {
     top: ["home", "g"],
     bottom: ["end", "G"],
     search: ["/", "ctrl+f"],
-    next: ["n"],
-    previous: ["N"],
+    "next-match": ["n"],
+    "previous-match": ["N"],
   },
 } as const;
 

@@ -52,12 +52,10 @@ export class Fullscreen {
 function headerRow({ theme, width, cwd, keyFor }: Look): string {
   const name = ` ${theme.heading("Tiller")} ${theme.muted(`${version} ·`)} `;
   const folder = theme.muted(keepEnd(oneLine(shortPath(cwd)), width - widthOf(name)));
-  const key = keyFor("transcript");
-  return theme.band(ends(name + folder, key && `${key} ${theme.muted("transcript")} `, width));
+  return theme.band(ends(name + folder, `${keyFor("transcript")} ${theme.muted("transcript")} `, width));
 }
 
 function moreBelow({ theme, width, keyFor }: Look): string {
-  const key = keyFor("page-down");
-  const text = clip(theme.accent("↓ More below") + theme.muted(key && ` · ${key}`), width);
+  const text = clip(theme.accent("↓ More below") + theme.muted(` · ${keyFor("bottom")}`), width);
   return " ".repeat((width - widthOf(text)) >> 1) + text;
 }

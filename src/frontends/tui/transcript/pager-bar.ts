@@ -50,16 +50,10 @@ function position({ sight: { slices, isAtEnd }, blockCount }: Bar, { height }: L
 
 /** The most needed comes last, and is the last to be dropped. */
 function hintsFor({ search, isTyping }: Bar, { theme, keyFor }: Look): string[] {
-  const hint = (meaning: string, ...actions: Action[]): string[] => {
-    const keys = actions.map((action) => keyFor(action)).filter(Boolean);
-    return keys.length > 0 ? [`${keys.join("/")} ${theme.muted(meaning)}`] : [];
-  };
-  if (isTyping) return [...hint("keep", "accept"), ...hint("back", "cancel")];
-  if (search) return [...hint("previous", "previous"), ...hint("next", "next"), ...hint("clear", "cancel")];
-  return [
-    ...hint("top/end", "top", "bottom"),
-    ...hint("page", "page-up", "page-down"),
-    ...hint("search", "search"),
-    ...hint("close", "cancel"),
-  ];
+  const hints: Partial<Record<Action, string>> = isTyping
+    ? { accept: "keep", cancel: "back" }
+    : search
+      ? { "previous-match": "previous", "next-match": "next", cancel: "clear" }
+      : { top: "to the top", search: "search", cancel: "close" };
+  return Object.entries(hints).map(([action, meaning]) => `${keyFor(action)} ${theme.muted(meaning)}`);
 }

@@ -43,12 +43,16 @@ export class Pager {
         if (!this.#search?.query.trim()) this.#closeSearch();
         break;
       case "next":
+      case "next-match":
+        this.#search?.step(1);
+        break;
       case "previous":
-        this.#search?.step(action === "next" ? 1 : -1);
+      case "previous-match":
+        this.#search?.step(-1);
         break;
       default:
         if (action && this.#viewport.scroll(action)) this.#search?.stop();
-        else if (this.#isTyping) this.#type(input);
+        else if (this.#isTyping) this.#type(action, input);
     }
     return undefined;
   }
@@ -66,10 +70,10 @@ export class Pager {
     return stack(rows, pagerBar({ state, sight, blockCount, search, isTyping: this.#isTyping }, look));
   }
 
-  #type(input: Input): void {
+  #type(action: Action | undefined, input: Input): void {
     const search = this.#search;
     if (!search) return;
-    const query = edited(search.query, input).slice(0, LONGEST_QUERY).toWellFormed();
+    const query = edited(search.query, action, input).slice(0, LONGEST_QUERY).toWellFormed();
     if (query !== search.query) search.ask(query);
   }
 
@@ -82,16 +86,14 @@ export class Pager {
   }
 }
 
-function edited(query: string, input: Input): string {
+function edited(query: string, action: Action | undefined, input: Input): string {
   if (input.kind === "paste") return query + sanitize(input.text).trim().replace(/\s+/g, " ");
-  switch (input.name) {
-    case "backspace":
-    case "ctrl+h":
+  switch (action) {
+    case "delete-left":
       return query.slice(0, new Intl.Segmenter().segment(query).containing(query.length - 1)?.index);
-    case "ctrl+w":
-    case "alt+backspace":
+    case "cut-word-left":
       return query.replace(/\S* *$/, "");
-    case "ctrl+u":
+    case "cut-to-start":
       return "";
     default:
       return query + sanitize(input.text ?? "");

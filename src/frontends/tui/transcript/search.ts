@@ -126,8 +126,10 @@ export class Search {
       const found = this.#nearestIn(block, start, direction);
       if (found) return found;
       if (performance.now() < pauseAt) continue;
-      this.status = "searching";
-      this.redraw();
+      if (this.status !== "searching") {
+        this.status = "searching";
+        this.redraw();
+      }
       await nextTurn();
       pauseAt = performance.now() + WORK_BETWEEN_KEYS_MS;
     }

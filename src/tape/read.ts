@@ -15,7 +15,7 @@ const Line = z.object({
   ms: z.number().min(0),
   update: z.union([
     Delta.extend({ part: z.int().min(0).max(MOST_PARTS), offset: z.int().min(0) }),
-    EventBody.and(z.object({ seq: z.number(), parent: z.number(), at: z.number() })),
+    EventBody.and(z.object({ seq: z.int(), parent: z.int(), at: z.int() })),
   ]),
 });
 
@@ -45,9 +45,10 @@ async function checkTape(path: string): Promise<Header> {
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error("it is not a regular file.");
   const header = await readHeader(path);
-  if (!header) throw new Error('it is not a tape. "tiller --record FILE" makes one.');
+  if (!header) throw new Error('its first line is not the header of a tape. "tiller --record FILE" makes one.');
   if (header.version !== TAPE_VERSION) {
-    throw new Error(`it is a tape of version ${header.version}, and this Tiller plays version ${TAPE_VERSION}.`);
+    const version = JSON.stringify(header.version);
+    throw new Error(`it is a tape of version ${version}, and this Tiller plays version ${TAPE_VERSION}.`);
   }
   if (stats.size > LARGEST_TAPE_BYTES) throw new Error(`it is over the limit of ${LARGEST_TAPE_BYTES / 1e6} MB.`);
   return header;

@@ -108,8 +108,8 @@ test("what cannot be played is refused with the reason", async () => {
   Bun.spawnSync(["mkfifo", world.path("pipe")]);
   const refusals = [
     [["none"], "there is no such file"],
-    [["empty"], "it is not a tape"],
-    [["null"], "it is not a tape"],
+    [["empty"], "not the header of a tape"],
+    [["null"], "not the header of a tape"],
     [["pipe"], "not a regular file"],
     [["newer"], "a tape of version 2"],
     [["huge"], "over the limit of 100 MB"],

@@ -14,7 +14,7 @@ const BACKGROUNDS = {
 };
 const TRUECOLOR = { COLORTERM: "truecolor" };
 
-const rgb = (hex) => Bun.color(hex, "[rgb]");
+const rgb = (colour) => (typeof colour === "number" ? rgbOf256(colour) : Bun.color(colour, "[rgb]"));
 
 function contrast(...colours) {
   const linear = (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
@@ -26,7 +26,10 @@ function contrast(...colours) {
 
 function colourOf(paint) {
   const [, exact, index] = /[34]8;(?:2;([\d;]+)|5;(\d+))m/.exec(paint("x")) ?? [];
-  if (!index) return exact?.split(";").map(Number);
+  return index ? rgbOf256(index) : exact?.split(";").map(Number);
+}
+
+function rgbOf256(index) {
   if (index >= 232) return Array(3).fill(8 + 10 * (index - 232));
   return [36, 6, 1].map((step) => Math.floor((index - 16) / step) % 6).map((level) => level && 55 + 40 * level);
 }
@@ -101,7 +104,7 @@ test.each(["#002b36", "#fdf6e3"])("on %s, the theme and its shades follow the ba
 
   const [line, word] = ["limit = 25", "25;"].map((text) => cellAt(terminal, text).shade);
   expect(new Set([undefined, line, word, cellAt(terminal, "limit = 10").shade]).size).toBe(4);
-  expect(cellAt(terminal, "const limit = 25").ink).toBeString();
+  expect(cellAt(terminal, "const limit = 25").ink).toBeDefined();
 });
 
 test.each([

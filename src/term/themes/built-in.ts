@@ -29,31 +29,34 @@ export type ThemeDefinition = { base?: ThemeName } & Partial<Record<TextRole | S
 
 export type Hue = "red" | "orange" | "yellow" | "green" | "cyan" | "blue" | "magenta" | "grey" | "faintGrey";
 
-/** With the background that is assumed for as long as the real one is not known. */
+/**
+ * Mostly from among the 256 colours, whose escape codes are shorter: they are about a third of what a streamed reply
+ * sends to the terminal. The background is assumed for as long as the real one is not known.
+ */
 export const PALETTES: Record<"dark" | "light", Record<Hue | "background", string>> = {
   dark: {
     background: "#16181d",
-    red: "#f47f85",
-    orange: "#f2a872",
-    yellow: "#e6c37c",
-    green: "#8fd19a",
-    cyan: "#62cbd0",
-    blue: "#82b4f7",
-    magenta: "#c6a3f5",
-    grey: "#969dab",
-    faintGrey: "#666d7a",
+    red: "#ff8787",
+    orange: "#ffaf87",
+    yellow: "#ffd787",
+    green: "#87d787",
+    cyan: "#5fd7d7",
+    blue: "#87afff",
+    magenta: "#d7afff",
+    grey: "#9e9e9e",
+    faintGrey: "#767676",
   },
   light: {
     background: "#ffffff",
     red: "#c22b3a",
     orange: "#ab4e0c",
-    yellow: "#8a6100",
+    yellow: "#875f00",
     green: "#1a7538",
-    cyan: "#06727e",
-    blue: "#1c60c7",
-    magenta: "#7d45c4",
-    grey: "#626a77",
-    faintGrey: "#8a919c",
+    cyan: "#005f87",
+    blue: "#005fd7",
+    magenta: "#8700af",
+    grey: "#626262",
+    faintGrey: "#808080",
   },
 };
 

@@ -54,9 +54,13 @@ export function nearestGrey([red, green, blue]: Rgb): Rgb {
   return nearestOf256([level, level, level]).colour;
 }
 
-/** What follows `38;` or `48;` in an escape code. */
-export const extendedCode = (colour: Rgb, depth: ColourDepth): string =>
-  depth === "truecolor" ? `2;${colour.join(";")}` : `5;${nearestOf256(colour).index}`;
+/** What follows `38;` or `48;` in an escape code: the short form, unless that would lose something. */
+export function extendedCode(colour: Rgb, depth: ColourDepth): string {
+  const nearest = nearestOf256(colour);
+  return depth === "truecolor" && !Bun.deepEquals(nearest.colour, colour)
+    ? `2;${colour.join(";")}`
+    : `5;${nearest.index}`;
+}
 
 /** From 1 to 21, as WCAG defines it. */
 function contrast(a: Rgb, b: Rgb): number {

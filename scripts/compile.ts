@@ -54,7 +54,8 @@ function dropOldBuilds(): void {
 try {
   await compile();
 } catch (error) {
-  console.error(`tiller: cannot compile into ${builds}. XDG_CACHE_HOME can name another place.\n`, error);
+  console.error(`tiller: cannot compile into ${builds}. XDG_CACHE_HOME can name another place.`);
+  console.error(error instanceof AggregateError ? error : String(error));
   process.exit(1);
 }
 try {

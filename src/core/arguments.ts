@@ -1,4 +1,5 @@
 /** A call's arguments: from the model's text to checked values, or to an error that says how to mend them. */
+import type { core } from "zod";
 import type { ToolDeclaration } from "../protocol/content.ts";
 import { type Tool, ToolError } from "./tool.ts";
 
@@ -23,7 +24,8 @@ export function checkArguments<Args>(tool: Tool<Args>, input: string): Args {
   if (!parsed) throw new ToolError(CUT_OFF);
   // Many models write null for an argument that they mean to leave out.
   const given = Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== null));
-  const checked = tool.parameters.safeParse(given);
+  const asWritten = tool.parameters.safeParse(given);
+  const checked = asWritten.success ? asWritten : tool.parameters.safeParse(forgiven(given, asWritten.error.issues));
   if (checked.success) return checked.data;
 
   const problems = checked.error.issues.map(({ path, message }) => {
@@ -34,6 +36,23 @@ export function checkArguments<Args>(tool: Tool<Args>, input: string): Args {
   throw new ToolError(
     `Bad arguments, so nothing was run. ${problems.join(". ")}. ${tool.name} takes: ${names.join(", ")}.`,
   );
+}
+
+/** Mends the slips that have one reading: a number or flag in quotes, and a `description` that other agents ask for. */
+function forgiven(given: Record<string, unknown>, issues: core.$ZodIssue[]): Record<string, unknown> {
+  const mended = { ...given };
+  for (const issue of issues) {
+    const key = String(issue.path[0]);
+    if (issue.code === "unrecognized_keys" && issue.keys.includes("description")) delete mended.description;
+    if (
+      issue.code === "invalid_type" &&
+      typeof given[key] === "string" &&
+      /^(0|[1-9]\d*|true|false)$/.test(given[key])
+    ) {
+      mended[key] = JSON.parse(given[key]);
+    }
+  }
+  return mended;
 }
 
 export function declare({ name, description, parameters }: Tool): ToolDeclaration {

@@ -1,11 +1,11 @@
 import type { SessionEvent } from "../protocol/events.ts";
 import type { Grant } from "../protocol/permissions.ts";
+import { SeenFiles } from "./seen-files.ts";
 
 /** What the gate and the tools must remember between calls. It is a fold of the log, so it survives a restart. */
 export class Facts {
   readonly runIds = new Set<string>();
-  /** By real path, the version of each file that the model last saw. */
-  readonly seenHashes = new Map<string, string>();
+  readonly seenFiles = new SeenFiles();
   readonly grants: Grant[] = [];
   shellCwd?: string;
   readonly #offers = new Map<string, Grant>();
@@ -13,6 +13,7 @@ export class Facts {
   #isPrivate = false;
 
   apply(event: SessionEvent): void {
+    this.seenFiles.apply(event);
     if (event.type === "prompt_accepted") {
       this.runIds.add(event.runId);
       if (event.shell === "private") this.#privateRuns.add(event.runId);
@@ -21,8 +22,7 @@ export class Facts {
     } else if (event.type === "reply_started") {
       this.#isPrivate = false;
     } else if (event.type === "call_ended") {
-      const { seen, shellCwd } = event.result;
-      if (seen) this.seenHashes.set(seen.path, seen.hash);
+      const { shellCwd } = event.result;
       // A command that the model never hears of must not move its shell.
       if (shellCwd && !this.#isPrivate) this.shellCwd = shellCwd;
     } else if (event.type === "question_asked" && event.question.offer) {

@@ -85,7 +85,7 @@ function toolContext({ journal, signal }: RunContext, call: ToolCall): ToolConte
     cwd: state.cwd,
     shellCwd: facts.shellCwd ?? state.cwd,
     signal,
-    seenHash: (path) => facts.seenHashes.get(path),
+    seenFiles: facts.seenFiles,
     showOutput(text) {
       journal.stream({ type: "delta", item: call.id, part: 0, kind: "output", offset, text });
       offset += text.length;

@@ -72,6 +72,9 @@ async function requestOnce({ journal, model, signal }: RunContext): Promise<Reco
   const parts = received.map((part) => (part.type === "call" ? { ...part, id: newId() } : part));
   const isEmpty = stop === "complete" && !textOf(parts) && !parts.some((part) => part.type === "call");
   await journal.record({ type: "reply_ended", replyId, parts, stop: isEmpty ? "discarded" : stop, usage });
-  if (isEmpty) throw new ModelError("transient", `${model.ref} sent an empty reply`);
-  return { parts, stop };
+  if (!isEmpty) return { parts, stop };
+  // Some models end a turn in silence after tool results, and would do so again if asked again.
+  if (messages.at(-1)?.role === "tool")
+    await journal.record({ type: "model_told", text: "Go on, or if the task is done, give your final answer." });
+  throw new ModelError("transient", `${model.ref} sent an empty reply`);
 }

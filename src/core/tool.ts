@@ -2,6 +2,7 @@
 import type { ZodType } from "zod";
 import type { ToolResult } from "../protocol/events.ts";
 import type { Access } from "../protocol/permissions.ts";
+import type { SeenFiles } from "./seen-files.ts";
 
 export interface ToolContext {
   /** The folder that the session started in. Relative paths are resolved against it. */
@@ -9,8 +10,7 @@ export interface ToolContext {
   /** Where the last command ended. */
   readonly shellCwd: string;
   readonly signal: AbortSignal;
-  /** The hash from the latest result whose `seen` named this real path. */
-  seenHash(path: string): string | undefined;
+  readonly seenFiles: Pick<SeenFiles, "hashOf" | "isKnownWhole">;
   /** Shows output to the user while the call runs. Only its tail is kept. */
   showOutput(text: string): void;
 }

@@ -22,7 +22,7 @@ export function createPolicy(projectRoot: string): Policy {
           ? ALLOW
           : askUnlessGranted({ kind: "read", path: access.path }, OUTSIDE);
       case "execute":
-        return askUnlessGranted({ kind: "command", command: access.command });
+        return askUnlessGranted({ kind: "command", command: access.command, cwd: access.cwd });
       case "write": {
         if (!isInside(projectRoot, access.path)) return { verdict: "ask", why: OUTSIDE };
         const names = relative(projectRoot, access.path).toLowerCase().split(sep);

@@ -34,8 +34,14 @@ export const ToolResult = z.object({
   /** A few words for the user, such as "120 lines". */
   summary: z.string().optional(),
   diff: FileDiff.optional(),
-  /** The version of a file that the model now knows, by real path. */
-  seen: z.object({ path: z.string(), hash: z.string() }).optional(),
+  /** The version of a file that the model now knows, by real path. A read gives its `lines`: without `next`, to the end. */
+  seen: z
+    .object({
+      path: z.string(),
+      hash: z.string(),
+      lines: z.object({ first: z.number(), next: z.number().optional() }).optional(),
+    })
+    .optional(),
   /** Where the next command starts. */
   shellCwd: z.string().optional(),
 });

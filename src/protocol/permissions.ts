@@ -17,7 +17,7 @@ export type Access = z.infer<typeof Access>;
 /** A right that lasts for the rest of the session. */
 export const Grant = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("edits") }),
-  z.object({ kind: z.literal("command"), command: z.string() }),
+  z.object({ kind: z.literal("command"), command: z.string(), cwd: z.string() }),
   z.object({ kind: z.literal("read"), path: z.string() }),
 ]);
 export type Grant = z.infer<typeof Grant>;

@@ -94,6 +94,7 @@ function applyEvent(state: SessionState, event: SessionEvent): SessionState {
       return add(state, {
         kind: "notice",
         text: `Event ${event.seq} of this session cannot be read. It is kept as it is.`,
+        isDamage: true,
       });
     case "prefix_set":
     case "instructions_changed":

@@ -48,7 +48,7 @@ export type Entry =
   | ({ kind: "call" } & CallState)
   | { kind: "retry"; reason: string }
   | { kind: "end"; outcome: Outcome; reason?: string; durationMs: number }
-  | { kind: "notice"; text: string };
+  | { kind: "notice"; text: string; isDamage?: boolean };
 
 /** A chain from the newest entry back, so that adding one costs the same in a session of any length. */
 export interface Transcript {

@@ -54,7 +54,7 @@ export class SqliteStore implements Store {
   /** The session in this folder that last had a prompt. */
   latest(cwd: string): Promise<SessionHeader | undefined> {
     const sql =
-      "SELECT id, cwd, model FROM sessions WHERE cwd = ? AND prompted_at NOT NULL ORDER BY prompted_at DESC LIMIT 1";
+      "SELECT id, cwd, model FROM sessions WHERE cwd = ? AND prompted_at NOT NULL ORDER BY prompted_at DESC, rowid DESC LIMIT 1";
     return this.#query<SessionHeader>(sql, cwd).then((rows) => rows[0]);
   }
 
@@ -71,7 +71,11 @@ export class SqliteStore implements Store {
       if (!copyOf) return;
       this.#run("INSERT INTO events SELECT ?, seq, parent, at, body FROM events WHERE session_id = ?", id, copyOf);
       this.#run("INSERT INTO drafts SELECT ?, delta FROM drafts WHERE session_id = ? ORDER BY rowid", id, copyOf);
-      this.#run("UPDATE sessions SET model = (SELECT model FROM sessions WHERE id = ?) WHERE id = ?", copyOf, id);
+      this.#run(
+        "UPDATE sessions SET (model, prompted_at) = (SELECT model, prompted_at FROM sessions WHERE id = ?) WHERE id = ?",
+        copyOf,
+        id,
+      );
     });
     return this.claim(id);
   }

@@ -49,7 +49,11 @@ export class Screen {
     });
     this.#tty = new Tty({
       onInput: (chunk) => decoder.push(chunk),
-      onResize: () => this.#schedule(performance.now() + RESIZE_SETTLE_MS),
+      onResize: () => {
+        // Even a resize that is undone at once may have cost the alternate screen some rows.
+        this.#alternate &&= new AlternateSurface();
+        this.#schedule(performance.now() + RESIZE_SETTLE_MS);
+      },
       onHangUp: () => program.hangUp(),
     });
     this.#tty.setMode("paste", PASTE);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Tool } from "../core/tool.ts";
+import { type Tool, ToolError } from "../core/tool.ts";
 import { locate } from "./files/paths.ts";
 
 const description = `Create a file, with any missing folders, or replace all of one. An existing file must have been \
@@ -13,6 +13,8 @@ export const writeTool = (): Tool<z.infer<typeof parameters>> => ({
   parameters,
   readsOnly: false,
   async prepare({ file_path, content }, context) {
+    if (file_path.endsWith("/"))
+      throw new ToolError(`${file_path} names a folder. Folders are made along with the files in them.`);
     const { prepareWrite } = await import("./files/change.ts");
     return prepareWrite(locate(file_path, context.cwd), content, context);
   },

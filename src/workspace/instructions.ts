@@ -13,7 +13,7 @@ export async function loadInstructions(places: Places): Promise<string> {
     // A link in a cloned repository must not carry a file from elsewhere to the model.
     const paths = FILE_NAMES.map((name) => join(folder, name));
     const path = paths.find((each) => existsSync(each) && isInside(places.projectRoot, realpathSync(each)));
-    const text = path && (await readUserFile(path))?.replaceAll("\r\n", "\n").trim();
+    const text = path && (await readUserFile(path))?.trim();
     if (path && text)
       sections.push(`Follow the project's instructions, from ${relative(places.cwd, path)}:\n\n${text}`);
   }

@@ -15,9 +15,7 @@ export async function loadKeys(places: Places): Promise<StoredKeys> {
   } catch {
     // The parser's own message would quote the keys.
   }
-  throw new SetupError(
-    `${keysPath(places)} is not a JSON object of keys. Mend it, or delete it and enter the key again.`,
-  );
+  throw new SetupError(`${keysPath(places)} is not a JSON object of keys. Mend it, or delete it to be asked again.`);
 }
 
 export async function saveKey(places: Places, provider: string, key: string): Promise<void> {

@@ -7,14 +7,14 @@ const LARGEST_FILE_BYTES = 1024 * 1024;
 /** Something that the user must mend before Tiller can start. The message says what and where. */
 export class SetupError extends Error {}
 
-/** Undefined if there is no such file. One that exists and cannot be read is an error, never skipped. */
+/** With LF line ends. Undefined if there is no such file. One that exists and cannot be read is an error, never skipped. */
 export async function readUserFile(path: string): Promise<string | undefined> {
   try {
     const info = statSync(path, { throwIfNoEntry: false });
     if (!info) return undefined;
     if (!info.isFile()) throw new Error("it is not a regular file");
     if (info.size > LARGEST_FILE_BYTES) throw new Error("it is over the limit of 1 MB");
-    return await new Blob([readFileSync(path)]).text();
+    return (await new Blob([readFileSync(path)]).text()).replace(/\r\n?/g, "\n");
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === "ENOTDIR") return undefined;

@@ -24,6 +24,7 @@ test.each([
 
 test.each([
   ["a BOM and CRLF", "\ufeffmodel: test/other\r\nretry:\r\n  attempts: 1\r\n"],
+  ["lone CRs", "# Mine\rmodel: test/other\r"],
   ["UTF-16", Buffer.from("\ufeffmodel: test/other\r\n", "utf16le")],
   ["empty sections", "---\nmodel: test/other\nproviders:\n  # none\nretry:\n"],
 ])("a config saved with %s reads like a clean one", async (_, text) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { KEYS, openTerminal, paste, startTiller } from "../support/terminal.js";
 import { createWorld, put } from "../support/world.js";
@@ -62,6 +62,9 @@ test("with nothing at all it asks for a key, never shows it, and stores it for i
   expect(statSync(join(world.home, ".local/share/tiller/keys.json")).mode & 0o777).toBe(0o600);
   await world.run(["-p", "hi"]);
   expect(JSON.stringify(world.model.requests[0].headers)).toMatch(/[" ]dummy-key"/);
+
+  rmSync(join(world.home, ".local/share/tiller/keys.json"));
+  await openTerminal(world).shows("Paste your Anthropic API key");
 });
 
 test("the demo runs to its end without a terminal, and says that the model is scripted", async () => {

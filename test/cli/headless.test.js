@@ -84,6 +84,11 @@ test.each([
   expect(await child.exited).toBe(code);
 });
 
+test.each(["eof", "drop"])("a run that fails by %s has its partial text in the result", async (ending) => {
+  const world = await createWorld({ script: () => ({ text: "Partly", ending }) });
+  expect((await world.prompt()).result).toMatchObject({ outcome: "failed", text: "Partly" });
+});
+
 test("piped input follows the prompt, or is the prompt", async () => {
   const world = await createWorld({ script: () => "ok" });
   await world.run(["-p", "explain", "this"], { stdin: "\ufeffpiped 漢\n" });

@@ -111,6 +111,25 @@ test("a session has one writer: a second is refused, or goes on in a fork", asyn
   expect(world.model.requests[1].closed).toBe(false);
 });
 
+test("a fork is kept even if it is left without a prompt", async () => {
+  const world = await createWorld({ script: ["one", "two"] });
+  await world.prompt("first");
+  const terminal = await startTiller(world, ["-c", "--fork-session"]);
+  terminal.press(KEYS.ctrlD);
+  await terminal.shows("Resume with");
+  expect(
+    (
+      await world.prompt(
+        "second",
+        terminal
+          .screen()
+          .match(/--resume \w+/)[0]
+          .split(" "),
+      )
+    ).code,
+  ).toBe(0);
+});
+
 test("an owner whose session was taken over can no longer write", async () => {
   const text = liveText();
   const world = await createWorld({ script: [{ text }] });
@@ -151,6 +170,7 @@ test("whichever event is damaged or missing, the rest opens, the request is vali
   }
 
   withDatabase(world, (database) => database.run("UPDATE events SET body = '{' WHERE seq = 7"));
+  expect((await world.prompt("third", ["-c"])).stderr).toContain("Event 7 of this session cannot be read");
   const terminal = await startTiller(world, ["-c"], { rows: 50 });
   expect(terminal.history()).toMatch(/Event 7 of this session cannot be read.*second/s);
 });

@@ -22,7 +22,7 @@ test("an unknown tool, bad arguments and a failing tool each give a result that 
     call("read", { file_path: 7 }),
     call("read", "[1]"),
     read("missing"),
-    call("Read", { file_path: "a", limit: null }),
+    call("Read", { file_path: "a", limit: null, offset: "1", description: "Look" }),
   );
   const world = await createWorld({ script: [mistakes, "done"], files: { a: "fine\n" } });
   const { code, results } = await world.prompt();
@@ -69,6 +69,31 @@ test("an empty reply is retried, and a reply that hits the output limit stops th
   const { code, stdout, stderr } = await world.run(["-p", "go"]);
   expect([code, stdout]).toEqual([3, "Half an ans\n"]);
   expect(stderr).toMatch(/empty reply.*output limit/s);
+});
+
+test("a model that falls silent after tool results is asked for its answer", async () => {
+  const script = (request) =>
+    request.results.length === 0 ? bash("true") : request.userTexts.length > 1 ? "Done." : "";
+  expect(await (await createWorld({ script })).run(["-p", "go", ...BYPASS])).toMatchObject({
+    code: 0,
+    stdout: "Done.\n",
+  });
+});
+
+test("write replaces only a file that the model had seen all of when it wrote the reply", async () => {
+  const part = (offset, limit) => call("read", { file_path: "b", offset, limit });
+  const script = [
+    together(read("a"), write("a", "blind")),
+    together(write("a", "informed"), write("a", "again"), part(1, 1), part(3, 1)),
+    together(write("b", "with a gap"), edit("b", "1", "one"), write("b", "still"), part(1, 2), part(3, 9)),
+    together(write("b", "whole"), write("d/", "x")),
+    "done",
+  ];
+  const world = await createWorld({ script, files: { a: "by hand", b: "1\n2\n3\n" } });
+  const { results } = await world.prompt();
+  const failed = results.flatMap((result, index) => (result.status === "error" ? [index] : []));
+  expect(failed).toEqual([1, 6, 8, 12]);
+  expect([world.read("a"), world.read("b")]).toEqual(["again", "whole"]);
 });
 
 test("the calls of a refused reply do not run", async () => {

@@ -44,7 +44,8 @@ export function openTerminal(world, args = [], { columns = 80, rows = 24, env, c
     const lines = [];
     for (let y = first; y < buffer.length; y++) {
       const line = buffer.getLine(y);
-      const text = line.translateToString(!(joinWrapped && buffer.getLine(y + 1)?.isWrapped));
+      // On the alternate screen, the emulator keeps cells that a narrower window no longer shows.
+      const text = line.translateToString(!(joinWrapped && buffer.getLine(y + 1)?.isWrapped), 0, emulator.cols);
       lines.push(joinWrapped && line.isWrapped ? lines.pop() + text : text);
     }
     return lines
@@ -70,7 +71,9 @@ export function openTerminal(world, args = [], { columns = 80, rows = 24, env, c
     hides: (wanted) => terminal.until(() => !holds(terminal.screen(), wanted), `the end of ${wanted}`),
     ready: () =>
       terminal.until(
-        () => terminal.screen().includes("Ask for a change") && terminal.output.includes("Tiller\x1b"),
+        () =>
+          terminal.screen().includes("Ask for a change") &&
+          (emulator.buffer.active.type === "alternate" || /^Tiller \d/m.test(terminal.history())),
         "the editor",
       ),
     async type(text) {

@@ -41,6 +41,21 @@ test("2 allows that exact command for the session, and no other", async () => {
   expect(world.read("n")).toBe("x\nx\n");
 });
 
+test("a command allowed for the session asks again in another folder", async () => {
+  const { terminal } = await begin([bash("cd sub"), bash("cd sub"), "Done."], { "sub/sub/a": "" });
+  await terminal.answer("Run this command?", "2");
+  await terminal.shows("Run this command in sub?");
+});
+
+test("a second Esc stops a run that keeps asking", async () => {
+  const { world, terminal } = await begin((request) => bash(`touch ${request.results.length}`));
+  await terminal.answer("touch 0", KEYS.escape);
+  await terminal.shows("touch 1");
+  terminal.press(KEYS.escape);
+  await terminal.shows("Cancelled");
+  expect(world.model.requests).toHaveLength(2);
+});
+
 test("2 allows edits inside the project, but not in .git or through a link that leads out", async () => {
   const { world, terminal } = await begin([
     write("a", "1"),
@@ -96,6 +111,10 @@ test("keys and pastes meant for the editor never answer a question, and the draf
   await terminal.shows("esc to refuse");
   terminal.press(paste("2"));
   await terminal.shows("use option 12");
+  await terminal.shows("esc to refuse");
+  terminal.press("2");
+  terminal.press("!");
+  await terminal.shows("use option 122!");
   expect(answersIn(world)).toEqual([]);
 
   await terminal.answer("touch x", "1");

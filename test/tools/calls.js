@@ -19,7 +19,11 @@ export async function runCalls(steps, { prepare, ...options } = {}) {
 export function toolsIn(cwd) {
   const tools = createTools({ ripgrepPath: "", env: {} });
   const hashes = new Map();
-  const context = { cwd, signal: new AbortController().signal, seenHash: (path) => hashes.get(path) };
+  const context = {
+    cwd,
+    signal: new AbortController().signal,
+    seenFiles: { hashOf: (path) => hashes.get(path), isKnownWhole: (path) => hashes.has(path) },
+  };
   const prepare = ({ calls: [{ name, args }] }) => tools.find((tool) => tool.name === name).prepare(args, context);
   async function run(reply) {
     const result = await (await prepare(reply)).run();

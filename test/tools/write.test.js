@@ -167,8 +167,6 @@ test("a file in a folder that takes no new files is written in place", async () 
 
 test("replacing every line of a long file still gives a true diff", async () => {
   const numbered = (word) => Array.from({ length: 20_000 }, (_, index) => `${word}${index}\n`).join("");
-  const { results } = await runCalls([read("a"), write("a", numbered("new")), bash("tail -1 a")], {
-    files: { a: numbered("old") },
-  });
+  const { results } = await runCalls([write("a", numbered("old")), write("a", numbered("new")), bash("tail -1 a")]);
   expect([results[1].summary, results[2].text]).toEqual(["+20000 -20000", "new19999"]);
 });

@@ -1,5 +1,6 @@
 /** What every interactive front end does alike: follow the session, turn typed lines into commands, and leave. */
 import type { Command, SessionClient } from "../../protocol/client.ts";
+import type { ImagePart } from "../../protocol/content.ts";
 import { messageOf } from "../../protocol/describe.ts";
 import type { Update } from "../../protocol/events.ts";
 import type { Preferences } from "../../protocol/preferences.ts";
@@ -81,13 +82,21 @@ export class Controller {
   }
 
   command(name: string, args = ""): void {
-    this.attempt(async () => runCommand(await this.loadCommands(), name, args, this));
+    this.attempt(async () => {
+      await runCommand(await this.loadCommands(), name, args, this);
+      this.view.refresh();
+    });
   }
 
   /** Sends `text` to the model as it is. `typed` is the command that it came from, if any. */
   say(text: string, { steers, typed }: { steers: boolean; typed?: string }): void {
     this.#outbox.add(this.client, typed ?? text, async () => {
-      const images = await Promise.all(imagePathsIn(text, this.state.cwd).map(this.environment.loadImage));
+      // A broken image may be the very thing that the message is about.
+      const load = (path: string): Promise<ImagePart | undefined> =>
+        this.environment.loadImage(path).catch((error) => void this.report(error));
+      const images = (await Promise.all(imagePathsIn(text, this.state.cwd).map(load))).filter(
+        (image) => image !== undefined,
+      );
       return { content: [{ type: "text", text }, ...images], mentions: mentionsIn(text), steers, typed };
     });
   }

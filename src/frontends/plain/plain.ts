@@ -1,6 +1,6 @@
 /** Plain mode, for screen readers and dumb terminals: it only appends, numbers its menus and says states in words. */
 import { version } from "../../../package.json";
-import type { Question } from "../../protocol/permissions.ts";
+import type { Answer, Question } from "../../protocol/permissions.ts";
 import { entriesAfter, type SessionState } from "../../protocol/state.ts";
 import type { Input } from "../../term/input.ts";
 import { alertBetween } from "../interactive/alerts.ts";
@@ -40,7 +40,8 @@ class Plain implements View {
   #narrator: Narrator;
   #alerted: SessionState;
   #menu?: { count: number; choose(index?: number): void };
-  #asked?: { question: Question; at: number };
+  /** `readyAt` is set once the question has had its pause. */
+  #asked?: { question: Question; readyAt?: number };
   #isLent = false;
 
   constructor(opening: Opening, state: SessionState) {
@@ -72,8 +73,8 @@ class Plain implements View {
     const lines = this.#narrator.advance(state);
     const question = this.#menu ? undefined : state.questions[0];
     if (question?.id !== this.#asked?.question.id) {
-      this.#asked = question && { question, at: Date.now() };
-      if (question) lines.push(...questionLines(question, state.cwd));
+      this.#asked = undefined;
+      if (question) lines.push(...this.#ask(question));
     }
     if (alertBetween(this.#alerted, state, preferences)) this.write("\x07");
     this.#alerted = state;
@@ -136,8 +137,25 @@ class Plain implements View {
     return KEYS;
   }
 
+  #ask(question: Question): string[] {
+    const asked = { question };
+    this.#asked = asked;
+    setTimeout(() => {
+      if (this.#asked !== asked) return;
+      this.#asked.readyAt = Date.now();
+      this.#print([]);
+    }, OPENING_PAUSE_MS);
+    return questionLines(question, this.#controller.state.cwd);
+  }
+
   #print(lines: string[]): void {
-    const prompt = this.#menu ? CHOICE_PROMPT : this.#asked ? "Type a number: " : this.#controller.isBusy ? "" : "> ";
+    const prompt = this.#menu
+      ? CHOICE_PROMPT
+      : this.#asked?.readyAt
+        ? "Type a number: "
+        : this.#controller.isBusy
+          ? ""
+          : "> ";
     this.#terminal.print(lines, prompt);
   }
 
@@ -168,25 +186,23 @@ class Plain implements View {
       else this.#print([`The numbers go from 1 to ${this.#menu.count}.`]);
     } else if (asked && option) {
       // A line that was begun before the question could be heard is no answer to it.
-      if (beganAt < asked.at + OPENING_PAUSE_MS)
+      if (beganAt < (asked.readyAt ?? Infinity))
         this.#print(["That came before the question, so it is not taken as the answer."]);
-      else
-        this.#controller.send({
-          type: "answer",
-          questionId: asked.question.id,
-          answer: { choice: option.choice, reason },
-        });
+      else this.#answer(asked.question, { choice: option.choice, reason });
     } else {
       void this.#controller.submit(line, { steers });
       if (!line.trim()) this.#print([]);
     }
   }
 
+  #answer({ id }: Question, answer: Answer): void {
+    this.#controller.send({ type: "answer", questionId: id, answer });
+  }
+
   #closeInnermost(key: "escape" | "ctrl+c"): void {
     const controller = this.#controller;
     if (this.#menu) this.#menu.choose();
-    else if (this.#asked)
-      controller.send({ type: "answer", questionId: this.#asked.question.id, answer: { choice: "refuse" } });
+    else if (this.#asked?.readyAt) this.#answer(this.#asked.question, { choice: "refuse" });
     else if (controller.isBusy) controller.cancel();
     else if (key === "escape") return;
     else if (this.#terminal.take()) this.#print(["Cleared."]);

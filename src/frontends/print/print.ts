@@ -5,7 +5,7 @@ import { describeEnd, subjectOf } from "../../protocol/describe.ts";
 import type { Update } from "../../protocol/events.ts";
 import type { Question } from "../../protocol/permissions.ts";
 import { reduce } from "../../protocol/reduce.ts";
-import { addUsage, NO_USAGE, type SessionState, textOf } from "../../protocol/state.ts";
+import { addUsage, entriesAfter, NO_USAGE, type SessionState, textOf } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
 import { type Denial, EXIT_CODES, type OutputFormat, type Result } from "./formats.ts";
 import { print, warn } from "./output.ts";
@@ -22,7 +22,10 @@ const NO_RESULT: Result = { type: "result", outcome: "failed", text: "", usage: 
 
 export async function runPrint(client: SessionClient, options: PrintOptions & { prompt: string }): Promise<number> {
   const [runId, state] = [crypto.randomUUID(), await client.snapshot()];
-  for (const notice of options.notices) await warn(notice);
+  const damage = entriesAfter(state.transcript, 0).flatMap((entry) =>
+    entry.kind === "notice" && entry.isDamage ? entry.text : [],
+  );
+  for (const notice of [...options.notices, ...damage]) await warn(notice);
   // A failure to store the cancel reaches us through `follow`.
   options.quit.addEventListener("abort", () => client.send({ type: "cancel" }).catch(() => {}));
   await client.send({ type: "prompt", runId, content: [{ type: "text", text: options.prompt }] });
@@ -86,7 +89,9 @@ function takeIn(result: Result, update: Update, state: SessionState): string | u
   switch (update.type) {
     case "reply_ended":
       result.usage = addUsage(result.usage, update.usage ?? NO_USAGE);
-      result.text = update.stop === "discarded" ? "" : textOf(update.parts);
+      // An attempt that failed at once must not wipe out what an earlier one said.
+      if (textOf(update.parts) || (update.stop !== "discarded" && update.stop !== "interrupted"))
+        result.text = textOf(update.parts);
       return undefined;
     case "retry_scheduled":
       return `${update.reason}\n  Trying again in ${(update.delayMs / 1000).toFixed(1)} s (${update.attempt} of ${update.attempts}).`;

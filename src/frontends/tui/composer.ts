@@ -78,7 +78,7 @@ export class Composer {
     const { keyFor } = look;
     const hint = this.controller.state.run
       ? `Steer with ${keyFor("send")}, or queue with ${keyFor("queue")}`
-      : "Ask for a change · / for commands · @ for files";
+      : `Ask for a change${look.width < 52 ? "" : " · / for commands · @ for files"}`;
     return promptBox(this.editor, hint, look);
   }
 

@@ -6,8 +6,8 @@ import type { FileDiff } from "../../protocol/content.ts";
 import { createHighlighter, languageOfPath } from "../../term/highlight.ts";
 import { reveal } from "../../term/sanitize.ts";
 import { breakAt } from "../../term/text.ts";
+import { counted } from "../interactive/format.ts";
 import { changedWords, markSpans, type Span } from "./changed-words.ts";
-import { counted } from "./format.ts";
 import { hiddenNote, type Look } from "./layout.ts";
 
 /** Later lines get no syntax colour and no marks, so that a huge diff opens as fast as a large one. */

@@ -3,7 +3,7 @@ import type { Content, ImagePart } from "../../protocol/content.ts";
 import type { Update } from "../../protocol/events.ts";
 import type { Entry } from "../../protocol/state.ts";
 import { imageLine, imageProtocol, makeThumbnail, type Thumbnail } from "../../term/image.ts";
-import { formatBytes } from "./format.ts";
+import { formatBytes } from "../interactive/format.ts";
 import type { Look } from "./layout.ts";
 
 const PICTURE_COLUMNS = 80;

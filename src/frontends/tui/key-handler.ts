@@ -10,7 +10,7 @@ import { Picker } from "./picker.ts";
 /** A second Esc this soon after one that refused a question stops the run, even if the next question is open by then. */
 const SECOND_ESCAPE_MS = 1000;
 /** Actions that are the slash command of that name. Some take the draft as their argument. */
-const COMMANDS = new Set<Binding>(["transcript", "thoughts", "suspend", "unqueue", "history", "paste"]);
+const COMMANDS = new Set<Binding>(["unqueue", "history", "paste"]);
 const COMMANDS_ON_DRAFT = new Set<Binding>(["editor", "unfold"]);
 
 export class KeyHandler {
@@ -35,11 +35,11 @@ export class KeyHandler {
     else if (overlays.pager) {
       if (overlays.pager.handle(action, input) === "close") overlays.pager = undefined;
     } else if (action === "cancel" || action === "interrupt") this.#closeInnermost(action);
-    else if (action === "transcript") controller.command(action);
+    else if (action === "transcript") overlays.openPager();
     else if (overlays.picker) overlays.picker.handle(action, input);
     else if (overlays.question?.handle(action, input) || overlays.panel?.scroll(action)) return;
     else {
-      if (action === "send" || action === "accept") overlays.closePanel();
+      if (action === "send" || action === "accept") this.#returnToEnd();
       if (!composer.handle(action, input) && action) this.#perform(action);
     }
   }
@@ -48,6 +48,11 @@ export class KeyHandler {
     const { pager, picker, question } = this.overlays;
     if (pager) return pager.isTyping ? ["dialog", "editor"] : ["transcript"];
     return picker ? Picker.focuses : (question ?? this.composer).focuses;
+  }
+
+  #returnToEnd(): void {
+    this.overlays.closePanel();
+    this.scrollTranscript("bottom");
   }
 
   #perform(action: Action): void {

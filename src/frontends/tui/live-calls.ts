@@ -2,8 +2,8 @@
 import { subjectOf } from "../../protocol/describe.ts";
 import type { CallState, SessionState, StreamingPart } from "../../protocol/state.ts";
 import { lengthOf, textFrom } from "../../protocol/streamed-text.ts";
+import { counted, formatBytes } from "../interactive/format.ts";
 import { callRows, headRow, shortSubject } from "./call-view.ts";
-import { counted, formatBytes } from "./format.ts";
 import { type Look, liveRows } from "./layout.ts";
 
 /** A subject is looked for in this much of the start of a call's arguments, and then of their end. */

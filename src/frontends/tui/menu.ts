@@ -45,9 +45,9 @@ export class Menu<T> {
       const marked = mark(label, matchedPositions(this.query, label), theme.match);
       const detail = shown[row]?.detail;
       const after = detail ? " ".repeat(Math.max(0, column - widthOf(label)) + 2) + theme.muted(oneLine(detail)) : "";
-      return clip((this.#first + row === index ? theme.selected(`❯ ${marked}`) : `  ${marked}`) + after, width);
+      return clip((this.#first + row === index ? theme.selected(`  ▸ ${marked}`) : `    ${marked}`) + after, width);
     });
-    return shown.length < choices.length ? [...rows, theme.faint(`  ${index + 1} of ${choices.length}`)] : rows;
+    return shown.length < choices.length ? [...rows, theme.faint(`    ${index + 1} of ${choices.length}`)] : rows;
   }
 }
 

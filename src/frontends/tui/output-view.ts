@@ -2,7 +2,7 @@
 import type { CallState } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
 import { breakAt, clip, wrap } from "../../term/text.ts";
-import { counted } from "./format.ts";
+import { counted } from "../interactive/format.ts";
 import { hiddenNote, type Look } from "./layout.ts";
 
 const quoted = (row: string, { theme, width }: Look): string => clip(`${theme.faint("│")} ${row}`, width);

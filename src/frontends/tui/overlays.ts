@@ -25,9 +25,10 @@ export class Overlays {
     private readonly onChange: () => void,
   ) {}
 
-  async openPager(): Promise<void> {
-    this.pager ??= new (await import("./transcript/pager.ts")).Pager(this.onChange);
-    this.onChange();
+  /** Loaded on use, but at once, since the very next key is the pager's. */
+  openPager(): void {
+    const { Pager } = require("./transcript/pager.ts") as typeof import("./transcript/pager.ts");
+    this.pager ??= new Pager(this.onChange);
   }
 
   pick<T>(title: string, choices: Choice<T>[], options: PickerOptions<T> = {}): Promise<T | undefined> {

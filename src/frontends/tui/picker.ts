@@ -59,7 +59,7 @@ export class Picker<T> {
     const heading = wrap(theme.bold(sanitize(this.title)), width);
     const query = field(this.#query, "Type to filter", look);
     const room = Math.max(1, Math.min(MOST_ROWS, height - heading.length - query.rows.length - 1));
-    const list = this.#menu.choices.length > 0 ? this.#menu.rows(look, room) : [theme.muted("  Nothing matches")];
+    const list = this.#menu.choices.length > 0 ? this.#menu.rows(look, room) : [theme.muted("    Nothing matches")];
     return stack(heading, query, list, [theme.faint(`  ${keyFor("accept")} chooses · ${keyFor("cancel")} closes`)]);
   }
 

@@ -134,11 +134,11 @@ export class QuestionDialog {
     const isReady = now >= this.#readyAt;
     const rows = this.#options.flatMap(({ key, label }, index) => {
       const isSelected = isReady && index === this.#selected;
-      const rows = hanging(`${isSelected ? "❯" : " "} ${key}. `, label, width);
+      const rows = hanging(`${isSelected ? "▸" : " "} ${key}. `, label, width);
       return isSelected ? rows.map(theme.selected) : isReady ? rows : rows.map(theme.faint);
     });
     const keys = this.#options.map(({ key }) => key).join(", ");
-    return [...rows, theme.faint(isReady ? `Press ${keys}, or ${keyFor("cancel")} to refuse` : "…")];
+    return [...rows, theme.faint(isReady ? `  Press ${keys}, or ${keyFor("cancel")} to refuse` : "  …")];
   }
 }
 

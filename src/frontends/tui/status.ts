@@ -2,7 +2,7 @@
 import { typedText } from "../../protocol/describe.ts";
 import { inputTokens, type SessionState } from "../../protocol/state.ts";
 import { clip, widthOf } from "../../term/text.ts";
-import { formatDuration, formatTokens, oneLine } from "./format.ts";
+import { formatDuration, formatTokens, oneLine } from "../interactive/format.ts";
 import type { Look } from "./layout.ts";
 
 export const SPINNER_STEP_MS = 120;
@@ -45,16 +45,17 @@ export function waitingRows({ waiting, run }: SessionState, { theme, width, keyF
   return [...rows, theme.faint(`    ${more}${keyFor("unqueue")} to edit`)];
 }
 
-/** Mode and model on the left, usage on the right. In a narrow window, the token counts go first. */
+/** Not spread over the width, since a long row under the cursor upsets some terminals when they rewrap. */
 export function footerRow({ settings, usage, contextTokens }: SessionState, { theme, width }: Look): string {
-  const paintMode =
-    settings.mode === "bypassPermissions" ? theme.error : settings.mode === "default" ? theme.muted : theme.accent;
-  const thinking = settings.thinking === "auto" ? "" : ` · thinking ${settings.thinking}`;
-  const left = `  ${paintMode(MODE_NAMES[settings.mode])}${theme.muted(` · ${oneLine(settings.model)}${thinking}`)}`;
-  const window = settings.contextWindow;
-  const context = `${window ? `${Math.ceil((100 * contextTokens) / window)}%` : formatTokens(contextTokens)} context`;
-  const tokens = `${formatTokens(inputTokens(usage))} in, ${formatTokens(usage.output)} out`;
-  const room = width - widthOf(left);
-  const right = [`${context} · ${tokens}`, context].find((text) => text.length + 2 <= room);
-  return right ? left + " ".repeat(room - right.length) + theme.muted(right) : left;
+  const { mode, model, thinking, contextWindow } = settings;
+  const paintMode = mode === "bypassPermissions" ? theme.error : mode === "default" ? theme.muted : theme.accent;
+  const details = [
+    oneLine(model),
+    ...(thinking === "auto" ? [] : [`thinking ${thinking}`]),
+    `${contextWindow ? `${Math.ceil((100 * contextTokens) / contextWindow)}%` : formatTokens(contextTokens)} context`,
+    `${formatTokens(inputTokens(usage))} in, ${formatTokens(usage.output)} out`,
+  ];
+  const row = (): string => `  ${paintMode(MODE_NAMES[mode])}${theme.muted(` · ${details.join(" · ")}`)}`;
+  while (details.length > 1 && widthOf(row()) > width) details.pop();
+  return row();
 }

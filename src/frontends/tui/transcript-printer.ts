@@ -1,6 +1,6 @@
 import { type CallState, type Entry, entriesAfter, type SessionState } from "../../protocol/state.ts";
+import { counted } from "../interactive/format.ts";
 import { entryRows } from "./entry-view.ts";
-import { counted } from "./format.ts";
 import { pictureLines } from "./image-view.ts";
 import { hiddenNote, type Look } from "./layout.ts";
 import { LiveCalls } from "./live-calls.ts";

@@ -28,6 +28,12 @@ export async function prepareWrite(file: Located, content: string, context: Tool
   if (!existsSync(file.path))
     return actionFor(file, { after: Buffer.from(content), report: `Created ${file.name}.` }, context);
   const before = await loadSeen(file, context);
+  if (before.length > 0 && !context.seenFiles.isKnownWhole(file.path)) {
+    throw new ToolError(
+      `You had not seen all of ${file.name} when you wrote this, so it was not replaced. ` +
+        "Use edit, or read it to its end and write it in a later reply.",
+    );
+  }
   return actionFor(
     file,
     { before, after: rewrite(decode(before), content), report: `Replaced ${file.name}.` },
@@ -77,7 +83,7 @@ function loadSeen(file: Located, context: ToolContext): Promise<Buffer> {
   return explaining(file.name, async () => {
     const bytes = await load(file, context.signal);
     if (isBinary(bytes)) throw new ToolError(`${file.name} is a binary file. Use bash to change it.`);
-    const seenHash = context.seenHash(file.path);
+    const seenHash = context.seenFiles.hashOf(file.path);
     if (!seenHash) throw new ToolError(`${file.name} exists and you have not read it. Read it first.`);
     if (hashOf(bytes) !== seenHash) throw changedSince(file, recall(seenHash), bytes);
     await assertWritable(file);

@@ -30,6 +30,11 @@ export class LineWindow {
     return this.#page.isCut;
   }
 
+  /** The lines that were picked. Without `next`, they go to the end. */
+  get shown(): { first: number; next?: number } {
+    return { first: this.#first, next: this.isFull ? this.#first + this.#page.lines.length : undefined };
+  }
+
   add(text: string): void {
     let start = 0;
     for (let end = text.indexOf("\n"); end !== -1; end = text.indexOf("\n", start)) {

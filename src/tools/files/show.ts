@@ -33,8 +33,11 @@ export function showFile(file: Located, range: LineRange, signal: AbortSignal): 
       if (!version && window.isFull) return window.result({ isWhole: false });
     }
     window.add(decoder?.decode() ?? "");
-    const seen = version && { path: file.path, hash: remember(Buffer.concat(version)) };
-    return { ...window.result({ isWhole: true }), seen };
+    const result = window.result({ isWhole: true });
+    return {
+      ...result,
+      seen: version && { path: file.path, hash: remember(Buffer.concat(version)), lines: window.shown },
+    };
   });
 }
 

@@ -35,13 +35,10 @@ function lastAnswer({ transcript }: SessionState): string {
   return "";
 }
 
+/** As written, tabs included, less the indentation of a fence in a list. */
 function codeBlocksOf(markdown: string): string[] {
-  const blocks: string[] = [];
-  Bun.markdown.render(markdown, {
-    code(source) {
-      blocks.push(source.replace(/\n$/, ""));
-      return "";
-    },
-  });
-  return blocks.filter(Boolean);
+  const fences = markdown.matchAll(/^( *)(`{3,}|~{3,})[^`\n]*\n(.*?)\r?\n *\2[`~]* *\r?$/gms);
+  return Array.from(fences, ([, indent = "", , code = ""]) =>
+    code.replace(new RegExp(`^ {0,${indent.length}}`, "gm"), ""),
+  );
 }

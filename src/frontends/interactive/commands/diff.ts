@@ -3,6 +3,8 @@ import { entriesAfter } from "../../../protocol/state.ts";
 import { shortPath } from "../format.ts";
 import type { SlashCommand } from "./command.ts";
 
+const MOST_NAMES = 20;
+
 export const diff: SlashCommand = {
   name: "diff",
   summary: "Show the uncommitted changes",
@@ -19,7 +21,11 @@ export const diff: SlashCommand = {
         text: `This is no git repository, so /diff shows this session's edits.${diffs.length ? "" : " There are none."}`,
       });
     if (diffs.length > 0) view.show({ kind: "diffs", diffs });
-    if (notShown.length > 0) view.show({ kind: "info", text: `Changed, but not shown: ${notShown.join(", ")}` });
+    if (notShown.length > 0)
+      view.show({
+        kind: "info",
+        text: `Changed, but not shown: ${notShown.slice(0, MOST_NAMES).join(", ")}${notShown.length > MOST_NAMES ? ` and ${notShown.length - MOST_NAMES} more` : ""}`,
+      });
     if (uncommitted && diffs.length + notShown.length === 0)
       view.show({ kind: "info", text: "There are no uncommitted changes." });
   },

@@ -3,7 +3,7 @@ import { version } from "../../../../package.json";
 import type { SessionState } from "../../../protocol/state.ts";
 import { type Frame, lastRows, stack } from "../../../term/frame.ts";
 import { clip, widthOf } from "../../../term/text.ts";
-import { oneLine, shortPath } from "../format.ts";
+import { oneLine, shortPath } from "../../interactive/format.ts";
 import type { Action } from "../keys.ts";
 import type { Look } from "../layout.ts";
 import { ends, keepEnd, padded } from "./columns.ts";

@@ -1,7 +1,7 @@
 /** What a session has changed and used, in a narrow column beside its transcript. */
 import { inputTokens, type LineCounts, type SessionState } from "../../../protocol/state.ts";
 import { widthOf } from "../../../term/text.ts";
-import { counted, formatTokens, oneLine, shortPath } from "../format.ts";
+import { counted, formatTokens, oneLine, shortPath } from "../../interactive/format.ts";
 import type { Look } from "../layout.ts";
 import { ends, keepEnd } from "./columns.ts";
 

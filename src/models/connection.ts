@@ -12,6 +12,10 @@ const LONGEST_ERROR_BYTES = 64 * 1024;
 const LONGEST_STREAM_BYTES = 256 * 1024 * 1024;
 /** How long a stream may stay open after its last event. If it ends by then, the next request reuses its socket. */
 const LINGER_MS = 1000;
+/** A long trickle of tokens is read in gulps, about one a frame, since waking up for each costs more than handling it. */
+const TRICKLE_READS = 32;
+const TRICKLE_BYTES = 16 * 1024;
+const TRICKLE_PAUSE_MS = 35;
 
 interface SdkOptions {
   apiKey: string;
@@ -31,6 +35,8 @@ export class Connection {
   readonly #cancel = (): unknown => this.close(this.caller.reason);
   #timer: Timer | undefined;
   #bytes = 0;
+  #lastBytes = 0;
+  #smallReads = 0;
 
   constructor(
     readonly endpoint: Endpoint,
@@ -103,6 +109,7 @@ export class Connection {
       throw this.close(networkFailure(this.endpoint, error));
     };
     const pull = async (stream: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
+      if (this.#smallReads >= TRICKLE_READS && this.#lastBytes < TRICKLE_BYTES) await Bun.sleep(TRICKLE_PAUSE_MS);
       const { done, value } = await reader.read().catch(lost);
       this.isExhausted = done;
       if (done) return stream.close();
@@ -116,6 +123,8 @@ export class Connection {
     if (this.#bytes === 0) this.#allowSilence("idleMs");
     else this.#timer?.refresh();
     this.#bytes += bytes;
+    this.#lastBytes = bytes;
+    if (bytes < TRICKLE_BYTES) this.#smallReads++;
     if (this.#bytes <= LONGEST_STREAM_BYTES) return;
     throw this.close(new ModelError("rejected", `${this.endpoint.provider} sent a reply that would not end`));
   }

@@ -32,7 +32,7 @@ async function compile(): Promise<void> {
       autoloadBunfig: false,
       execArgv: ["--use-system-ca"],
       // Most of Tiller's code runs too seldom to repay the JIT compiler.
-      jitPolicy: 8,
+      jitPolicy: 16,
     },
   });
   // Otherwise a power cut could leave half an executable under the finished name.

@@ -2,12 +2,12 @@
  * Makes the README's picture from the real program, on a pseudo-terminal and against a scripted model.
  * Usage: scripts/bun scripts/screenshot.js [dark|light] [FILE]
  */
-import { rmSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { tellBackground } from "../test/support/colours.js";
 import { bash, edit, read, together } from "../test/support/script.js";
 import { openTerminal } from "../test/support/terminal.js";
-import { createWorld, put, ROOT } from "../test/support/world.js";
+import { cleanUp, createWorld, put, ROOT } from "../test/support/world.js";
 import { screenSvg } from "./screenshot-svg.js";
 
 const palette = (colours) => `${colours} ${colours}`.split(" ");
@@ -41,7 +41,7 @@ ${ROUNDED}
 import { splitBill } from "./bill.ts";
 
 test("no cent goes missing", () => {
-  expect(splitBill(10000, ["Ada", "Bo", "Cy"])).toEqual([3334, 3333, 3333]);
+  expect(splitBill(10000, ["seat 1", "seat 2", "seat 3"])).toEqual([3334, 3333, 3333]);
 });
 `,
 };
@@ -56,7 +56,7 @@ const SCRIPT = [
   {
     text: `Fixed. \`splitBill\` now **rounds down**, then hands out the cents that are left over:
 
-| $100.00 among three | Ada | Bo | Cy | Total |
+| $100.00 among three | Seat 1 | Seat 2 | Seat 3 | Total |
 |:--|--:|--:|--:|--:|
 | Before | 33.33 | 33.33 | 33.33 | 99.99 |
 | After | 33.34 | 33.33 | 33.33 | **100.00** |
@@ -84,9 +84,5 @@ try {
   await terminal.hides("to stop");
   await Bun.write(file, screenSvg(terminal.emulator, colours));
 } finally {
-  terminal.child.kill();
-  await terminal.child.exited;
-  terminal.child.terminal.close();
-  world.model.stop();
-  rmSync(world.root, { recursive: true });
+  await cleanUp();
 }

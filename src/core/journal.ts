@@ -16,13 +16,15 @@ const DRAFT_INTERVAL_MS = 500;
 const PAGE = 256;
 
 export class Journal {
-  state: SessionState = EMPTY_STATE;
   readonly conversation = new Conversation();
   readonly facts = new Facts();
 
   readonly #writes = new SerialQueue();
   readonly #failure = new AbortController();
   readonly #sleepers = new Set<() => void>();
+  #state = EMPTY_STATE;
+  /** The latest deltas, merged, which nobody has looked for yet. */
+  #unfolded?: Delta;
   #recent: SessionEvent[] = [];
   #isClosed = false;
   #wakeUp?: NodeJS.Immediate;
@@ -42,9 +44,15 @@ export class Journal {
       for (const event of page) journal.#fold(event);
     }
     const draft = await store.readDraft(lease.sessionId);
-    journal.state = draft.reduce(reduce, journal.state);
+    journal.#state = draft.reduce(reduce, journal.state);
     if (draft.length > 0) journal.#drafted = journal.state;
     return journal;
+  }
+
+  get state(): SessionState {
+    if (this.#unfolded) this.#state = reduce(this.#state, this.#unfolded);
+    this.#unfolded = undefined;
+    return this.#state;
   }
 
   get sessionId(): string {
@@ -73,8 +81,15 @@ export class Journal {
     });
   }
 
+  /** A part's deltas come in order, without gaps. */
   stream(delta: Delta): void {
-    this.state = reduce(this.state, delta);
+    const last = this.#unfolded;
+    if (last?.item === delta.item && last.part === delta.part && last.name === delta.name && delta.kind !== "output") {
+      last.text += delta.text;
+    } else {
+      this.#state = this.state;
+      this.#unfolded = delta;
+    }
     // Waiting for the end of this turn of the event loop merges the deltas of one network packet.
     this.#wakeUp ??= setImmediate(() => this.#wakeReaders());
     this.#draftTimer ??= setTimeout(() => this.#saveDraft(), DRAFT_INTERVAL_MS);
@@ -109,7 +124,7 @@ export class Journal {
   }
 
   #fold(event: SessionEvent): void {
-    this.state = reduce(this.state, event);
+    this.#state = reduce(this.state, event);
     this.conversation.apply(event);
     this.facts.apply(event);
   }

@@ -61,10 +61,10 @@ async function requestOnce({ journal, model, signal }: RunContext): Promise<Reco
   const replying = model.reply(
     { sessionId, system, tools, messages, thinking: state.settings.thinking },
     signal,
-    (piece) => {
-      const offset = lengths[piece.part] ?? 0;
-      lengths[piece.part] = offset + piece.text.length;
-      journal.stream({ type: "delta", item: replyId, offset, ...piece });
+    ({ part, kind, name, text }) => {
+      const offset = lengths[part] ?? 0;
+      lengths[part] = offset + text.length;
+      journal.stream({ type: "delta", item: replyId, part, kind, name, offset, text });
     },
   );
   const { stop, usage, parts: received } = await abortable(replying, signal);

@@ -15,7 +15,7 @@ const LINGER_MS = 1000;
 /** A long trickle of tokens is read in gulps, about one a frame, since waking up for each costs more than handling it. */
 const TRICKLE_READS = 32;
 const TRICKLE_BYTES = 16 * 1024;
-const TRICKLE_PAUSE_MS = 35;
+const TRICKLE_PAUSE_MS = 60;
 
 interface SdkOptions {
   apiKey: string;

@@ -6,7 +6,7 @@ import { type Input, InputDecoder } from "./input.ts";
 import { type Mode, type Size, Tty } from "./tty.ts";
 import { TerminalWindow } from "./window.ts";
 
-const FRAME_INTERVAL_MS = 33;
+const FRAME_INTERVAL_MS = 45;
 /** Dragging a window's edge sends many sizes, and only the last is worth a frame. */
 const RESIZE_SETTLE_MS = 40;
 

@@ -1,3 +1,4 @@
-import { cleanUpAfterEachTest } from "./world.js";
+import { afterEach } from "bun:test";
+import { cleanUp } from "./world.js";
 
-cleanUpAfterEachTest();
+afterEach(cleanUp);

@@ -1,5 +1,4 @@
 /** A scratch home and project, and the real executable started in them with a clean environment. */
-import { afterEach } from "bun:test";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -14,13 +13,11 @@ const cleanups = [];
 /** Runs `cleanup` when the current test ends, latest first. */
 export const defer = (cleanup) => cleanups.push(cleanup);
 
-/** Registered once for all test files, by the preload in bunfig.toml. */
-export function cleanUpAfterEachTest() {
-  afterEach(async () => {
-    const errors = [];
-    for (const cleanup of cleanups.splice(0).reverse()) await Promise.try(cleanup).catch((error) => errors.push(error));
-    if (errors.length) throw errors[0];
-  });
+/** The preload in bunfig.toml runs this after each test. */
+export async function cleanUp() {
+  const errors = [];
+  for (const cleanup of cleanups.splice(0).reverse()) await Promise.try(cleanup).catch((error) => errors.push(error));
+  if (errors.length) throw errors[0];
 }
 
 /** Waits until `condition` gives something truthy, and returns that. */

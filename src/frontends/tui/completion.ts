@@ -16,16 +16,16 @@ export interface Completions {
   choices: Choice<string>[];
 }
 
-/** Undefined, at once, where nothing can be completed. */
-export function complete(
+/** The search to make, or undefined where nothing can be completed. */
+export function searchFor(
   { text, isAll }: { text: string; isAll: boolean },
   controller: Controller,
-): Promise<Completions> | undefined {
+): (() => Promise<Completions>) | undefined {
   const mention = /(?<=^|[\s(])@(?:"([^"]*)|(\S*))$/.exec(text.slice(-LONGEST_QUERY));
-  if (mention) return completeFile(mention[0], mention[1] ?? mention[2] ?? "", controller);
+  if (mention) return () => completeFile(mention[0], mention[1] ?? mention[2] ?? "", controller);
   const [, name, args] = (isAll && text.length < LONGEST_QUERY && /^\/([\w:?-]*)(?: (.*))?$/.exec(text)) || [];
   if (name === undefined) return undefined;
-  return args === undefined ? completeCommand(name, controller) : completeArgument(name, args, controller);
+  return () => (args === undefined ? completeCommand(name, controller) : completeArgument(name, args, controller));
 }
 
 async function completeFile(replaces: string, query: string, { client }: Controller): Promise<Completions> {

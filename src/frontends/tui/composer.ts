@@ -3,7 +3,7 @@ import type { Frame } from "../../term/frame.ts";
 import type { Input } from "../../term/input.ts";
 import { TextEditor } from "../../term/text-editor.ts";
 import type { Controller } from "../interactive/controller.ts";
-import { type Completions, complete } from "./completion.ts";
+import { type Completions, searchFor } from "./completion.ts";
 import type { Binding, Focus } from "./keys.ts";
 import type { Look } from "./layout.ts";
 import { Menu } from "./menu.ts";
@@ -19,7 +19,9 @@ export class Composer {
   typedAt = 0;
   /** `before` is the text before the caret that the menu was made for. */
   #open?: { menu: Menu<string>; completions: Completions; before: string };
-  #latestRequest?: Promise<Completions>;
+  /** The text that a menu is wanted for, and whether its first choice was taken before it came. */
+  #wanted?: { before: string; isTaken: boolean };
+  #searches = Promise.resolve();
 
   constructor(
     private readonly controller: Controller,
@@ -53,7 +55,7 @@ export class Composer {
   /** Returns whether one was open. */
   closeMenu(): boolean {
     const wasOpen = this.#open !== undefined;
-    this.#open = this.#latestRequest = undefined;
+    this.#open = this.#wanted = undefined;
     return wasOpen;
   }
 
@@ -106,34 +108,34 @@ export class Composer {
   }
 
   #insertSelected(): void {
-    const insert = ({ replaces }: Completions, value?: string): void => {
-      if (value !== undefined) this.editor.replaceBeforeCaret(replaces.length, value);
-    };
     const before = this.editor.beforeCaret.text;
-    if (this.#open?.before === before) return insert(this.#open.completions, this.#open.menu.selected?.value);
-    // The menu on screen is still that of an earlier text.
-    this.#latestRequest?.then(
-      (completions) => {
-        if (this.editor.beforeCaret.text !== before) return;
-        insert(completions, completions.choices[0]?.value);
-        this.#refreshMenu();
-        this.onChange();
-      },
-      () => {},
-    );
+    const open = this.#open;
+    if (open?.before !== before) {
+      // The menu on screen is still that of an earlier text.
+      if (this.#wanted) this.#wanted.isTaken = true;
+    } else if (open.menu.selected) {
+      this.editor.replaceBeforeCaret(open.completions.replaces.length, open.menu.selected.value);
+    }
   }
 
   #refreshMenu(): void {
     const before = this.editor.beforeCaret;
-    const request = complete(before, this.controller);
-    if (!request) return void this.closeMenu();
-    this.#latestRequest = request;
-    this.controller.attempt(async () => {
-      const completions = await request;
-      if (request !== this.#latestRequest) return;
-      const menu = new Menu(completions.choices, completions.query);
-      this.#open = menu.selected && { menu, completions, before: before.text };
-      this.onChange();
-    });
+    if (before.text === this.#wanted?.before) return;
+    const search = searchFor(before, this.controller);
+    if (!search) return void this.closeMenu();
+    const wanted = { before: before.text, isTaken: false };
+    this.#wanted = wanted;
+    // One search at a time, and none for a text that has been typed past by then.
+    this.#searches = this.#searches
+      .then(async () => {
+        const completions = this.#wanted === wanted && (await search());
+        if (!completions || this.#wanted !== wanted) return;
+        const menu = new Menu(completions.choices, completions.query);
+        this.#open = menu.selected && { menu, completions, before: wanted.before };
+        if (wanted.isTaken) this.#insertSelected();
+        this.#refreshMenu();
+        this.onChange();
+      })
+      .catch((error) => this.controller.report(error));
   }
 }

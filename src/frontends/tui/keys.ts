@@ -100,6 +100,7 @@ export class KeyTable {
   /** Each names an override that could not be used, and why. */
   readonly problems: string[] = [];
   readonly #bindings = new Map<string, Map<string, Binding | "none">>();
+  readonly #firstKeys = new Map<string, string>();
 
   constructor(overrides: KeyOverrides = {}) {
     for (const [focus, actions] of Object.entries<Record<string, readonly string[]>>(DEFAULT_KEYS)) {
@@ -114,6 +115,8 @@ export class KeyTable {
         if (problem) this.problems.push(`keys.${focus}.${key} in the config is not used: ${problem}.`);
       }
     }
+    for (const keys of this.#bindings.values())
+      for (const [key, binding] of keys) this.#firstKeys.getOrInsert(binding, key);
   }
 
   /** `focuses` go from the innermost out. */
@@ -126,10 +129,8 @@ export class KeyTable {
 
   /** The first key for an action, or else its slash command. */
   keyFor(action: string): string {
-    for (const keys of this.#bindings.values()) {
-      for (const [key, binding] of keys) if (binding === action) return key === "escape" ? "esc" : key;
-    }
-    return `/${action}`;
+    const key = this.#firstKeys.get(action) ?? `/${action}`;
+    return key === "escape" ? "esc" : key;
   }
 
   /** Each focus as a heading, then each of its actions with its keys. */

@@ -36,6 +36,8 @@ export class MarkdownStream {
   #line = "";
   /** The length beyond which a cut is next tried. Fixed lengths keep cuts independent of chunks. */
   #nextCut = PIECE;
+  /** Kept, since a key press asks for it again. */
+  #tail?: string[];
 
   constructor({ width, maxRows, theme }: { width: number; maxRows: number; theme: Theme }) {
     this.#page = new Page(Math.max(1, width), theme);
@@ -44,6 +46,7 @@ export class MarkdownStream {
 
   /** Returns the lines that this text finished. Lines of code can be wider than the window. */
   push(text: string): string[] {
+    this.#tail = undefined;
     for (const [index, part] of this.#sanitizer.push(text).split("\n").entries()) {
       if (index > 0) this.#endLine();
       this.#line += part;
@@ -54,6 +57,11 @@ export class MarkdownStream {
 
   /** A preview of what is not finished. Each row fits the width. */
   tail(): string[] {
+    this.#tail ??= this.#preview();
+    return this.#tail;
+  }
+
+  #preview(): string[] {
     const { width } = this.#page;
     const skipped = Math.ceil((this.#line.length - MAX_PREVIEW) / width) * width;
     const rows =
@@ -65,6 +73,7 @@ export class MarkdownStream {
 
   /** Returns the remaining lines. */
   end(): string[] {
+    this.#tail = undefined;
     if (this.#line) this.#endLine();
     this.#blocks.end();
     return this.#page.takeRows();
@@ -72,6 +81,7 @@ export class MarkdownStream {
 
   /** Applies to everything that is not finished yet. */
   resize(width: number, maxRows: number): void {
+    if (width !== this.#page.width || maxRows !== this.#blocks.maxRows) this.#tail = undefined;
     this.#page.width = Math.max(1, width);
     this.#blocks.maxRows = maxRows;
   }

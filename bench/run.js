@@ -1,0 +1,13 @@
+/** `npm run bench [NAME]`: measures the real executable, on a pseudo-terminal and against a scripted model. */
+import { cleanUp } from "../test/support/world.js";
+import { fileCompletion } from "./file-completion.js";
+import { longSession } from "./long-session.js";
+
+const BENCHMARKS = { longSession, fileCompletion };
+
+for (const [name, measure] of Object.entries(BENCHMARKS)) {
+  if (!name.toLowerCase().includes(process.argv[2]?.toLowerCase() ?? "")) continue;
+  console.log(name);
+  console.table(await measure().finally(cleanUp));
+}
+process.exit(0);

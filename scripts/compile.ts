@@ -5,6 +5,8 @@
 import { existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
+import { declare } from "../src/core/arguments.ts";
+import { createTools } from "../src/tools/index.ts";
 
 const [builds = "", root = "", sums = ""] = process.argv.slice(2);
 const folder = join(builds, root);
@@ -25,7 +27,11 @@ async function compile(): Promise<void> {
     splitting: true,
     minify: true,
     bytecode: true,
-    define: { RIPGREP_PATH: JSON.stringify(rgPath), BUILD_ID: JSON.stringify(name) },
+    define: {
+      RIPGREP_PATH: JSON.stringify(rgPath),
+      BUILD_ID: JSON.stringify(name),
+      TOOL_DECLARATIONS: JSON.stringify(createTools({ ripgrepPath: rgPath, env: {} }).map(declare)),
+    },
     compile: {
       outfile: unfinished,
       autoloadDotenv: false,

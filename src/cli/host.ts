@@ -39,6 +39,7 @@ export function openSession(
     policy: createPolicy(places.projectRoot),
     retry: { ...DEFAULT_RETRY, ...retry },
     loadInstructions: () => loadInstructions(places),
+    declarations: TOOL_DECLARATIONS,
     async loadTools() {
       tools ??= (await import("../tools/index.ts")).createTools({ ripgrepPath: RIPGREP_PATH, env });
       return tools;

@@ -47,9 +47,10 @@ export async function passGate(run: RunContext, call: ToolCall, how: Circumstanc
 }
 
 async function authorizeAndRun(run: RunContext, call: ToolCall, how: Circumstances): Promise<ToolResult> {
-  const tool = findTool(run.tools, call.name);
+  const tools = await run.loadTools();
+  const tool = findTool(tools, call.name);
   if (!tool) {
-    const names = run.tools.map((each) => each.name).join(", ");
+    const names = tools.map((each) => each.name).join(", ");
     throw new ToolError(`There is no tool named "${call.name}". The tools are: ${names}.`);
   }
   const action = await tool.prepare(checkArguments(tool, call.input), toolContext(run, call));

@@ -14,7 +14,7 @@ export interface RetryPolicy {
 export interface RunContext {
   journal: Journal;
   model: Model;
-  tools: Tool[];
+  loadTools(): Promise<Tool[]>;
   policy: Policy;
   questions: Questions;
   retry: RetryPolicy;

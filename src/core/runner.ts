@@ -1,14 +1,12 @@
 /** Runs a session's prompts, one run at a time. Those that steer go first, and join a run that is under way. */
 import { messageOf } from "../protocol/describe.ts";
 import type { EventBody, Prompt } from "../protocol/events.ts";
-import { declare } from "./arguments.ts";
 import type { Journal } from "./journal.ts";
 import { looseEnds } from "./loose-ends.ts";
 import type { Questions } from "./questions.ts";
 import type { RunContext } from "./run-context.ts";
 import type { SessionSetup } from "./session-setup.ts";
 import { systemPrompt } from "./system-prompt.ts";
-import type { Tool } from "./tool.ts";
 import { type Ending, runTurns } from "./turn-loop.ts";
 import { runUsersCalls } from "./users-calls.ts";
 import { SerialQueue } from "./waiting.ts";
@@ -81,7 +79,7 @@ export class Runner {
       signal,
       policy: setup.policy,
       retry: setup.retry,
-      tools: await setup.loadTools(),
+      loadTools: setup.loadTools,
       get model() {
         return setup.modelFor(journal.state.settings.model);
       },
@@ -90,7 +88,7 @@ export class Runner {
     await runUsersCalls(run, prompt);
     signal.throwIfAborted();
     if (prompt.shell) return { outcome: "completed" };
-    await journal.record(...this.#briefing(run.tools, await setup.loadInstructions()));
+    await journal.record(...this.#briefing(await setup.loadInstructions()));
     return runTurns(run);
   }
 
@@ -105,10 +103,10 @@ export class Runner {
   }
 
   /** The prefix is set once. Instructions that change later are news, and news goes at the end. */
-  #briefing(tools: Tool[], instructions: string): EventBody[] {
+  #briefing(instructions: string): EventBody[] {
     const { conversation, state } = this.journal;
     if (!conversation.prefix) {
-      return [{ type: "prefix_set", system: systemPrompt(state.cwd), instructions, tools: tools.map(declare) }];
+      return [{ type: "prefix_set", system: systemPrompt(state.cwd), instructions, tools: this.setup.declarations }];
     }
     return conversation.instructions === instructions ? [] : [{ type: "instructions_changed", instructions }];
   }

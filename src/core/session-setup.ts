@@ -1,4 +1,5 @@
 import type { Project } from "../protocol/client.ts";
+import type { ToolDeclaration } from "../protocol/content.ts";
 import type { Settings } from "../protocol/events.ts";
 import type { Model } from "./model.ts";
 import type { Policy } from "./policy.ts";
@@ -19,6 +20,8 @@ export interface SessionSetup extends Pick<Settings, "model" | "mode"> {
   modelFor(ref: string): Model;
   /** Whether a mention names something. */
   exists(path: string): boolean;
+  /** Known ahead of the tools themselves, which a run without calls never loads. */
+  declarations: ToolDeclaration[];
   loadTools(): Promise<Tool[]>;
   loadInstructions(): Promise<string>;
 }

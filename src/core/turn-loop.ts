@@ -5,6 +5,7 @@ import { findTool, passGate } from "./gate.ts";
 import { Repeats } from "./repeats.ts";
 import { type RecordedReply, requestReply } from "./request-reply.ts";
 import type { RunContext } from "./run-context.ts";
+import type { Tool } from "./tool.ts";
 
 const MOST_STEPS = 5000;
 const MOST_PAUSES = 10;
@@ -54,12 +55,10 @@ async function runCalls(
   run: RunContext,
   { parts, stop }: RecordedReply,
 ): Promise<{ call: ToolCall; result: ToolResult }[]> {
+  const calls = parts.filter((part) => part.type === "call");
   const cutOff = stop === "length" ? parts.at(-1) : undefined;
   const finished: { call: ToolCall; result: ToolResult }[] = [];
-  for (const batch of batches(
-    run,
-    parts.filter((part) => part.type === "call"),
-  )) {
+  for (const batch of batches(calls.length > 0 ? await run.loadTools() : [], calls)) {
     const running = batch.map(async (call) => ({
       call,
       result: await passGate(run, call, { isCutOff: call === cutOff }),
@@ -72,7 +71,7 @@ async function runCalls(
 }
 
 /** Neighbouring calls that only read share a batch. Any other has one to itself, so it sees all that came before it. */
-function batches({ tools }: RunContext, calls: ToolCall[]): ToolCall[][] {
+function batches(tools: Tool[], calls: ToolCall[]): ToolCall[][] {
   const readsOnly = (call: ToolCall): boolean => findTool(tools, call.name)?.readsOnly ?? false;
   const all: ToolCall[][] = [];
   for (const call of calls) {

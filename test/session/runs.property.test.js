@@ -92,6 +92,7 @@ async function openSession(world) {
     mode: "default",
     thinking: "auto",
     retry: { attempts: 1, baseDelayMs: 1 },
+    declarations: [],
     loadTools: async () => [],
     loadInstructions: async () => "",
   });

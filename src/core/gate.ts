@@ -59,7 +59,7 @@ async function authorizeAndRun(run: RunContext, call: ToolCall, how: Circumstanc
   run.signal.throwIfAborted();
   await run.journal.record({ type: "call_started", callId: call.id });
   run.signal.throwIfAborted();
-  return action.run();
+  return action.run({});
 }
 
 /** Resolves with the result of a refused call, or with nothing if it may run. */

@@ -2,6 +2,8 @@
 import type { ZodType } from "zod";
 import type { ToolResult } from "../protocol/events.ts";
 import type { Access } from "../protocol/permissions.ts";
+import type { FileChange } from "./checkpoints.ts";
+import type { Confinement } from "./sandbox.ts";
 import type { SeenFiles } from "./seen-files.ts";
 
 export interface ToolContext {
@@ -15,10 +17,18 @@ export interface ToolContext {
   showOutput(text: string): void;
 }
 
+/** What the gate has settled about a call that may run. */
+export interface Terms {
+  /** Without it, a command runs outside the sandbox. */
+  confinement?: Confinement;
+}
+
 export interface Action {
   access: Access;
+  /** For a write: what the checkpoint keeps. */
+  change?: FileChange;
   /** Once the signal aborts, this settles promptly, with status `interrupted` and what it has, or by rejecting. */
-  run(): Promise<ToolResult>;
+  run(terms: Terms): Promise<ToolResult>;
 }
 
 export interface Tool<Args = unknown> {

@@ -10,7 +10,13 @@ export type PermissionMode = z.infer<typeof PermissionMode>;
 export const Access = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("read"), path: z.string() }),
   z.object({ kind: z.literal("write"), path: z.string(), diff: FileDiff }),
-  z.object({ kind: z.literal("execute"), command: z.string(), cwd: z.string() }),
+  z.object({
+    kind: z.literal("execute"),
+    command: z.string(),
+    cwd: z.string(),
+    /** The model's reason for asking to run it outside the sandbox. */
+    outside: z.string().optional(),
+  }),
 ]);
 export type Access = z.infer<typeof Access>;
 

@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { PROTOCOLS } from "../models/endpoint.ts";
 import { CURSORS } from "../protocol/preferences.ts";
-import { THINKING_LEVELS } from "../protocol/settings.ts";
+import { PERMISSION_MODES, THINKING_LEVELS } from "../protocol/settings.ts";
 
 const count = z.int().positive();
 /** Timers overflow past 24 days, and nothing needs more than one. */
 const milliseconds = count.max(86_400_000);
+
+const rules = z.array(z.string());
 
 const ModelConfig = z.strictObject({ contextWindow: count, maxOutputTokens: count }).partial();
 
@@ -27,6 +29,17 @@ export const Config = z
     model: z.string(),
     thinking: z.enum(THINKING_LEVELS),
     providers: z.record(z.string(), ProviderConfig.default({})),
+    permissions: z
+      .strictObject({
+        allow: rules,
+        ask: rules,
+        deny: rules,
+        defaultMode: z.enum(PERMISSION_MODES),
+        additionalDirectories: z.array(z.string().min(1)),
+        questionTimeoutSeconds: z.number().positive().max(86_400),
+      })
+      .partial(),
+    sandbox: z.strictObject({ enabled: z.boolean(), writable: z.array(z.string().min(1)) }).partial(),
     ui: z
       .strictObject({
         theme: z.string(),

@@ -75,6 +75,8 @@ export async function createWorld({
       model: `test/${modelId}`,
       providers: { test: provider },
       retry: { baseDelayMs: 5 },
+      // So that a test behaves the same with and without bubblewrap. Those in test/system turn it on.
+      sandbox: { enabled: false },
       ...more.config,
     };
     put(configFile, Bun.YAML.stringify(config, null, 2));

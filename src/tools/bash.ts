@@ -18,6 +18,14 @@ const parameters = z.strictObject({
     .max(MAX_TIMEOUT_MS)
     .optional()
     .describe(`In milliseconds, ${DEFAULT_TIMEOUT_MS} unless given`),
+  outside_sandbox: z
+    .string()
+    .optional()
+    .describe(
+      "Commands may run in a sandbox: no network but its own localhost, no secrets, and writes only to /tmp and the " +
+        "project, less .git and settings. For more (installs, commits, pushes, network), give the reason here up " +
+        "front, and the user is asked.",
+    ),
 });
 
 export const bashTool = ({ env }: ToolSetup): Tool<z.infer<typeof parameters>> => ({
@@ -25,12 +33,13 @@ export const bashTool = ({ env }: ToolSetup): Tool<z.infer<typeof parameters>> =
   description,
   parameters,
   readsOnly: false,
-  async prepare({ command, timeout = DEFAULT_TIMEOUT_MS }, context) {
+  async prepare({ command, timeout = DEFAULT_TIMEOUT_MS, outside_sandbox }, context) {
     if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character. Use printf '\\0'.");
     const cwd = isFolder(context.shellCwd) ? context.shellCwd : context.cwd;
     const { runCommand } = await import("./process/shell.ts");
     return {
-      access: { kind: "execute", command, cwd },
+      // Some models fill in every argument, with nothing if they have nothing to say.
+      access: { kind: "execute", command, cwd, outside: outside_sandbox?.trim() || undefined },
       run: () => runCommand({ command, cwd, env, timeoutMs: timeout }, context),
     };
   },

@@ -2,7 +2,7 @@ import { startTiller } from "../test/support/terminal.js";
 import { createWorld } from "../test/support/world.js";
 import { quantile, timeUntilShown } from "./timing.js";
 
-const pathOf = (n) => `packages/part${n % 100}/src/area${Math.floor(n / 100) % 50}/module${n}_view.ts`;
+export const pathOf = (n) => `packages/part${n % 100}/src/area${Math.floor(n / 100) % 50}/module${n}_view.ts`;
 
 async function measure(files) {
   const world = await createWorld();

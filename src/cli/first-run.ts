@@ -1,18 +1,19 @@
 /** Finds a model when neither the command line nor the config names one, and remembers what the user chose. */
 import type { Choice, Dialogs } from "../frontends/interactive/view.ts";
-import { saveUserSetting, userConfigPath } from "../workspace/config.ts";
-import type { Config } from "../workspace/config-schema.ts";
-import { keysPath, saveKey } from "../workspace/keys.ts";
+import { userConfigPath } from "../workspace/config.ts";
+import { keysPath } from "../workspace/keys.ts";
 import type { Places } from "../workspace/places.ts";
+import { saveKey, saveUserSetting } from "../workspace/saving.ts";
 import { SetupError } from "../workspace/user-files.ts";
-import { loadProviders, modelIdsOf, type Provider } from "./providers.ts";
+import { modelIdsOf, type Provider } from "./providers.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** A model to use, or a provider whose key is still to be asked for. */
 type Offer = Choice<{ ref: string; needsKey?: Provider }>;
 
 /** Without `dialogs` there is nobody to ask, and a choice that is not obvious is an error. */
-export async function chooseModel(places: Places, config: Config, dialogs?: Dialogs): Promise<string> {
-  const providers = await loadProviders(places, config);
+export async function chooseModel(workspace: Workspace, dialogs?: Dialogs): Promise<string> {
+  const { places, providers } = workspace;
   const ready = providers.filter((provider) => provider.isReady);
   const offers = await modelsOf(ready);
   if (ready.length === 1 && offers[0]) return offers[0].value.ref;
@@ -26,16 +27,20 @@ export async function chooseModel(places: Places, config: Config, dialogs?: Dial
 
   const title = isFirstRun ? "Welcome to Tiller. Which model should it use?" : "Which model should Tiller use?";
   const chosen = await dialogs?.pick(title, offers);
-  if (!dialogs || !chosen || (chosen.needsKey && !(await askForKey(places, chosen.needsKey, dialogs)))) throw notChosen;
+  if (!dialogs || !chosen || (chosen.needsKey && !(await askForKey(workspace, chosen.needsKey, dialogs))))
+    throw notChosen;
   await saveUserSetting(places, ["model"], chosen.ref);
   return chosen.ref;
 }
 
 /** Resolves with whether one was given. */
-export async function askForKey(places: Places, { name, title }: Provider, dialogs: Dialogs): Promise<boolean> {
+export async function askForKey(workspace: Workspace, { name, title }: Provider, dialogs: Dialogs): Promise<boolean> {
+  const { places } = workspace;
   const key = await dialogs.askSecret(`Paste your ${title} API key`, `Only you can read it, in ${keysPath(places)}`);
-  if (key) await saveKey(places, name, key);
-  return Boolean(key);
+  if (!key) return false;
+  await saveKey(places, name, key);
+  await workspace.reload();
+  return true;
 }
 
 async function modelsOf(providers: Provider[]): Promise<Offer[]> {

@@ -1,16 +1,15 @@
 /** Puts a session together from its parts, and keeps it for as long as a front end runs. */
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { expandHome } from "../core/paths.ts";
-import type { RetryPolicy } from "../core/run-context.ts";
 import { Session } from "../core/session.ts";
-import type { SessionSetup } from "../core/session-setup.ts";
+import type { RetryPolicy, SessionSetup } from "../core/session-setup.ts";
 import type { Lease, Store } from "../core/store.ts";
-import type { Tool } from "../core/tool.ts";
-import { createPolicy } from "../policy/authorize.ts";
 import { loadInstructions } from "../workspace/instructions.ts";
-import type { Places } from "../workspace/places.ts";
+import { projectDataFolder } from "../workspace/places.ts";
+import { Guards } from "./guards.ts";
 import { describeProject } from "./project.ts";
+import type { Workspace } from "./workspace.ts";
 
 const DEFAULT_RETRY: RetryPolicy = { attempts: 6, baseDelayMs: 500 };
 const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 };
@@ -18,33 +17,57 @@ const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 };
 const SHUTDOWN_DEADLINE_MS = 5000;
 
 export interface SessionParts extends Pick<SessionSetup, "model" | "modelFor" | "mode" | "thinking" | "isAttended"> {
-  places: Places;
+  workspace: Workspace;
   /** For commands. */
   env: Record<string, string>;
-  retry?: Partial<RetryPolicy>;
   listModels(): Promise<string[]>;
 }
 
 export function openSession(
   store: Store,
   lease: Lease,
-  { places, env, retry, listModels, ...rest }: SessionParts,
+  { workspace, env, listModels, ...rest }: SessionParts,
 ): Promise<Session> {
-  let tools: Tool[] | undefined;
+  const {
+    places,
+    loaded: { config },
+  } = workspace;
+  const timeoutSeconds = config.permissions?.questionTimeoutSeconds;
+  const guards = new Guards(workspace, env);
+  const programs = { ripgrepPath: RIPGREP_PATH, env };
   return Session.open(store, lease, {
     ...rest,
     cwd: places.cwd,
     project: { ...describeProject(places, env), listModels },
     exists: (path) => existsSync(resolve(places.cwd, expandHome(path))),
-    policy: createPolicy(places.projectRoot),
-    retry: { ...DEFAULT_RETRY, ...retry },
-    loadInstructions: () => loadInstructions(places),
+    policy: guards.policy,
+    rules: guards.rules,
+    secrets: workspace.secrets,
+    questionTimeoutMs: timeoutSeconds && timeoutSeconds * 1000,
+    retry: { ...DEFAULT_RETRY, ...config.retry },
     declarations: TOOL_DECLARATIONS,
-    async loadTools() {
-      tools ??= (await import("../tools/index.ts")).createTools({ ripgrepPath: RIPGREP_PATH, env });
-      return tools;
-    },
+    loadInstructions: () => loadInstructions(places),
+    loadTools: once(async () =>
+      (await import("../tools/index.ts")).createTools({ ...programs, sandbox: await guards.sandbox() }),
+    ),
+    loadCheckpoints: once(async () => {
+      const { createCheckpoints } = await import("../tools/checkpoints/index.ts");
+      return createCheckpoints({
+        ...programs,
+        projectRoot: places.projectRoot,
+        folder: join(projectDataFolder(places), "checkpoints"),
+      });
+    }),
+    close: () => guards.close(),
   });
+}
+
+function once<T>(load: () => Promise<T>): () => Promise<T> {
+  let loaded: Promise<T> | undefined;
+  return () => {
+    loaded ??= load();
+    return loaded;
+  };
 }
 
 /** `quit` aborts when a signal asks Tiller to end. Resolves with the exit code, once `close` has. */

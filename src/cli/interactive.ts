@@ -3,9 +3,8 @@ import { isatty } from "node:tty";
 import type { Environment, Opening } from "../frontends/interactive/environment.ts";
 import type { Dialogs } from "../frontends/interactive/view.ts";
 import { DEFAULT_PREFERENCES, type Preferences } from "../protocol/preferences.ts";
-import { type LoadedConfig, saveUserSetting } from "../workspace/config.ts";
 import type { Config } from "../workspace/config-schema.ts";
-import type { Places } from "../workspace/places.ts";
+import type { Workspace } from "./workspace.ts";
 
 export const hasTerminal = (): boolean => isatty(0) && isatty(1);
 
@@ -16,19 +15,16 @@ export function preferencesOf({ ui }: Config, flags: { plain?: boolean; fullscre
   return preferences;
 }
 
-/** `secrets` are values that must never be written to history. */
 export function environmentOf(
-  places: Places,
-  { config, files }: LoadedConfig,
+  { places, loaded: { config, files }, secrets }: Workspace,
   preferences: Preferences,
-  secrets: string[],
 ): Environment {
   return {
     preferences,
     keys: config.keys ?? {},
     configFiles: files,
     isResumable: false,
-    save: (keys, value) => saveUserSetting(places, keys, value),
+    save: async (keys, value) => (await import("../workspace/saving.ts")).saveUserSetting(places, keys, value),
     loadHistory: async () => (await import("../workspace/history.ts")).loadHistory(places),
     addToHistory: async (text) => (await import("../workspace/history.ts")).addToHistory(places, text, secrets),
     listUserThemes: async () => (await import("../workspace/themes.ts")).listUserThemes(places),

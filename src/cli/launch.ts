@@ -5,51 +5,40 @@ import type { Lease } from "../core/store.ts";
 import type { Choice, Dialogs } from "../frontends/interactive/view.ts";
 import { createModel } from "../models/create-model.ts";
 import { type SessionHeader, SessionInUseError, SqliteStore } from "../store/sqlite-store.ts";
-import { loadConfig } from "../workspace/config.ts";
-import type { Config } from "../workspace/config-schema.ts";
-import { findPlaces, type Places } from "../workspace/places.ts";
+import { findPlaces } from "../workspace/places.ts";
 import { SetupError } from "../workspace/user-files.ts";
 import { host, openSession, type SessionParts } from "./host.ts";
 import { environmentOf, hasTerminal, loadDialogs, preferencesOf, runInteractive } from "./interactive.ts";
 import type { Options } from "./options.ts";
 import { readPrompt } from "./piped-input.ts";
-import {
-  childEnvironment,
-  loadProviders,
-  modelsBeside,
-  type Provider,
-  providerOf,
-  resolveEndpoint,
-} from "./providers.ts";
+import { childEnvironment, modelsBeside, providerOf, resolveEndpoint } from "./providers.ts";
+import { Workspace } from "./workspace.ts";
 
 export async function launch(options: Options): Promise<number> {
   const here = findPlaces(process.cwd());
   const store = await SqliteStore.open(here.dataFolder);
   const resumed = await findSession(store, options, here.cwd);
   const places = resumed ? findPlaces(resumed.cwd) : here;
-  const loaded = await loadConfig(places, options.trust ?? false);
-  const { config, notices } = loaded;
+  const workspace = await Workspace.open(places, options);
+  const { config, notices } = workspace.loaded;
 
   const isInteractive = !options.print && !options.outputFormat && hasTerminal();
   const preferences = preferencesOf(config, options);
   const dialogs = isInteractive ? () => loadDialogs(preferences) : undefined;
-  const { model, providers } = await findModel(
-    options.model ?? resumed?.model ?? config.model,
-    places,
-    config,
-    dialogs,
-  );
+  const model = await findModel(options.model ?? resumed?.model ?? config.model, workspace, dialogs).catch((error) => {
+    // The model may well be in the part that was left out.
+    throw error instanceof SetupError ? new SetupError([error.message, ...notices].join("\n")) : error;
+  });
   const prompt = isInteractive ? options.prompt.join(" ") : await readPrompt(options.prompt);
 
   const parts: SessionParts = {
-    places,
+    workspace,
     model,
-    modelFor: (ref) => createModel(resolveEndpoint(providers, ref)),
-    listModels: () => modelsBeside(providers, model),
-    env: childEnvironment(providers),
-    mode: options.permissionMode ?? "default",
+    modelFor: (ref) => createModel(resolveEndpoint(workspace.providers, ref)),
+    listModels: () => modelsBeside(workspace.providers, model),
+    env: childEnvironment(workspace.providers),
+    mode: options.permissionMode ?? config.permissions?.defaultMode ?? "default",
     thinking: options.thinking ?? (resumed ? undefined : config.thinking),
-    retry: config.retry,
     isAttended: isInteractive,
   };
   const lease =
@@ -57,11 +46,10 @@ export async function launch(options: Options): Promise<number> {
       ? await claim(store, resumed, dialogs)
       : await store.create(places.cwd, resumed?.id);
   let session = await openSession(store, lease, parts);
-  const secrets = providers.flatMap((provider) => provider.apiKey ?? []);
   const recording =
     options.record === undefined
       ? undefined
-      : await (await import("./record.ts")).startRecording(session, options.record, secrets);
+      : await (await import("./record.ts")).startRecording(session, options.record, workspace.secrets);
 
   async function startOver(): Promise<Session> {
     const previous = session;
@@ -77,7 +65,7 @@ export async function launch(options: Options): Promise<number> {
       const { runPrint } = await import("../frontends/print/print.ts");
       return runPrint(session, { prompt, notices, quit, format: options.outputFormat ?? "text" });
     }
-    const environment = { ...environmentOf(places, loaded, preferences, secrets), startOver, isResumable: true };
+    const environment = { ...environmentOf(workspace, preferences), startOver, isResumable: true };
     return runInteractive({ client: session, environment, prompt, notices, quit });
   }
   return host(runFrontEnd, () => session.close().finally(() => recording?.stop()));
@@ -86,18 +74,15 @@ export async function launch(options: Options): Promise<number> {
 /** Asks for what is missing, where there is somebody to ask. */
 async function findModel(
   wanted: string | undefined,
-  places: Places,
-  config: Config,
+  workspace: Workspace,
   dialogs?: () => Promise<Dialogs>,
-): Promise<{ model: string; providers: Provider[] }> {
-  const ref = wanted ?? (await (await import("./first-run.ts")).chooseModel(places, config, await dialogs?.()));
-  let providers = await loadProviders(places, config);
-  const provider = providerOf(providers, ref);
+): Promise<string> {
+  const ref = wanted ?? (await (await import("./first-run.ts")).chooseModel(workspace, await dialogs?.()));
+  const provider = providerOf(workspace.providers, ref);
   if (provider.apiKeyEnv && !provider.apiKey && dialogs) {
-    await (await import("./first-run.ts")).askForKey(places, provider, await dialogs());
-    providers = await loadProviders(places, config);
+    await (await import("./first-run.ts")).askForKey(workspace, provider, await dialogs());
   }
-  return { model: createModel(resolveEndpoint(providers, ref)).ref, providers };
+  return createModel(resolveEndpoint(workspace.providers, ref)).ref;
 }
 
 async function findSession(store: SqliteStore, options: Options, cwd: string): Promise<SessionHeader | undefined> {

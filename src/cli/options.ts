@@ -1,7 +1,8 @@
 /** The command line. */
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
 import { OUTPUT_FORMATS, type OutputFormat } from "../frontends/print/formats.ts";
+import { messageOf } from "../protocol/describe.ts";
 import type { PermissionMode } from "../protocol/permissions.ts";
 import { PERMISSION_MODES, THINKING_LEVELS, type ThinkingLevel } from "../protocol/settings.ts";
 import { SetupError } from "../workspace/user-files.ts";
@@ -14,6 +15,9 @@ export interface Options {
   thinking?: ThinkingLevel;
   permissionMode?: PermissionMode;
   trust?: boolean;
+  allowedTools?: string[];
+  disallowedTools?: string[];
+  addDir?: string[];
   continue?: boolean;
   resume?: string | true;
   forkSession?: boolean;
@@ -26,8 +30,27 @@ const EPILOGUE = `
 Commands:
   tiller demo          watch Tiller mend a small project, with a scripted model and no key
   tiller replay FILE   play a tape that --record made
+  tiller trust         review this project's config, and trust it
 
 Exit codes: 0 done, 1 failed, 2 bad usage or set-up, 3 stopped by a limit, 128+N ended by signal N`;
+
+/** One value may hold several rules, between commas or spaces. */
+function addRules(value: string, earlier: string[] = []): string[] {
+  const rules = [""];
+  let depth = 0;
+  for (const character of value) {
+    depth += Number(character === "(") - Number(character === ")");
+    if (depth > 0 || !/[\s,]/.test(character)) rules.push(rules.pop() + character);
+    else if (rules.at(-1)) rules.push("");
+  }
+  if (rules.length > 1 && !rules.at(-1)) rules.pop();
+  try {
+    for (const rule of rules) (require("../policy/rules.ts") as typeof import("../policy/rules.ts")).parseRule(rule);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+  return [...earlier, ...rules];
+}
 
 /** Undefined once help or the version has been printed. */
 export function parseOptions(args: string[]): Options | undefined {
@@ -39,6 +62,12 @@ export function parseOptions(args: string[]): Options | undefined {
     .option("-m, --model <provider/id>", "the model to use")
     .addOption(new Option("--thinking <level>", "how much the model reasons").choices(THINKING_LEVELS))
     .addOption(new Option("--permission-mode <mode>", "what runs without a question").choices(PERMISSION_MODES))
+    .option("--allowedTools, --allowed-tools <rule>", 'allow for this run, such as "Bash(npm test *)"', addRules)
+    .option("--disallowedTools, --disallowed-tools <rule>", "deny for this run", addRules)
+    .option("--add-dir <folder>", "treat a folder as part of the project", (folder, earlier: string[] = []) => [
+      ...earlier,
+      folder,
+    ])
     .option("--trust", "use all of the project's own config, for this run")
     .addOption(new Option("-c, --continue", "resume this folder's latest session").conflicts("resume"))
     .option("-r, --resume [id]", "resume a session by its id, or the start of it")

@@ -3,12 +3,12 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { OUTPUT_FORMATS } from "../frontends/print/formats.ts";
 import { messageOf } from "../protocol/describe.ts";
 import { openTape } from "../tape/play.ts";
-import { loadConfig } from "../workspace/config.ts";
 import { findPlaces } from "../workspace/places.ts";
 import { SetupError } from "../workspace/user-files.ts";
 import { host } from "./host.ts";
 import { environmentOf, hasTerminal, preferencesOf, runInteractive } from "./interactive.ts";
 import { type Options, parseArguments } from "./options.ts";
+import { Workspace } from "./workspace.ts";
 
 const SLOWEST_SPEED = 0.01;
 
@@ -39,10 +39,9 @@ export async function runReplay(args: string[]): Promise<number> {
       const { printSession } = await import("../frontends/print/print.ts");
       return printSession(tape, { notices: tape.notices, quit, format: options.outputFormat ?? "text" });
     }
-    const places = findPlaces(process.cwd());
-    const loaded = await loadConfig(places, false);
+    const workspace = await Workspace.open(findPlaces(process.cwd()), {});
     const environment = {
-      ...environmentOf(places, loaded, preferencesOf(loaded.config, options), []),
+      ...environmentOf(workspace, preferencesOf(workspace.loaded.config, options)),
       addToHistory: async () => false,
     };
     const notices = ["This is a replay: nothing is run or asked. Esc skips to the end.", ...tape.notices];

@@ -5,6 +5,7 @@
 import type { Content, ReplyPart, ToolCall, ToolDeclaration } from "../protocol/content.ts";
 import { subjectOf } from "../protocol/describe.ts";
 import type { Prompt, SessionEvent, ToolResult } from "../protocol/events.ts";
+import type { PermissionMode } from "../protocol/permissions.ts";
 import { parseArguments } from "./arguments.ts";
 import type { CallResult, Message } from "./model.ts";
 
@@ -13,6 +14,13 @@ type Result = Pick<CallResult, "content" | "isError">;
 
 const text = (value: string): Content => ({ type: "text", text: value });
 const note = (value: string): Content[] => [text(`<system-reminder>\n${value}\n</system-reminder>`)];
+
+const PLAN_MODE =
+  "Plan mode is on. Only reading runs: any call that could change something is refused. Study the task, then answer " +
+  "with a short, concrete plan, which the user will be asked to approve.";
+const FILES_REWOUND = "The user took back some of your changes to files. Read a file again before you rely on it.";
+const FILES_KEPT =
+  "The user rewound this conversation but not the files, which may hold changes that you do not remember.";
 
 const LOST_RESULT: Result = { content: [text("The result was lost. The call may have run.")], isError: true };
 const REFUSED_IMAGE = text("[An image was here. It is left out because the provider refused it.]");
@@ -31,6 +39,8 @@ export class Conversation {
   /** Whether the model has been given work since the last run ended. */
   #isAtWork = false;
   #origin = "";
+  #mode: PermissionMode = "default";
+  #knowsPlanMode = false;
 
   apply(event: SessionEvent): void {
     switch (event.type) {
@@ -54,7 +64,16 @@ export class Conversation {
         if (event.outcome === "cancelled") this.#say(note("The user cancelled that run. Resume it only if asked."));
         if (event.outcome === "interrupted") this.#say(note("That run was cut short when Tiller was closed."));
         break;
+      case "settings_changed":
+        this.#mode = event.settings.mode;
+        break;
+      case "rewound":
+        this.#isAtWork = false;
+        if (event.prompt !== undefined && event.files !== event.conversation)
+          this.#say(note(event.files ? FILES_REWOUND : FILES_KEPT));
+        break;
       case "reply_started":
+        this.#tellMode();
         this.#origin = event.origin;
         break;
       case "reply_ended":
@@ -107,6 +126,14 @@ export class Conversation {
     if (messages[0]?.role !== "user") messages.unshift({ role: "user", content: note("The first prompt was lost.") });
     if (messages.at(-1)?.role === "assistant") messages.push({ role: "user", content: note("Go on.") });
     return messages;
+  }
+
+  /** As news, and only when it matters, so that switching modes never changes what came before. */
+  #tellMode(): void {
+    const isPlanning = this.#mode === "plan";
+    if (isPlanning !== this.#knowsPlanMode)
+      this.#say(note(isPlanning ? PLAN_MODE : "Plan mode is off: you may change things again."));
+    this.#knowsPlanMode = isPlanning;
   }
 
   #deliver(runId: string): void {

@@ -1,30 +1,23 @@
 import type { SessionEvent } from "../protocol/events.ts";
 import type { Grant } from "../protocol/permissions.ts";
-import { SeenFiles } from "./seen-files.ts";
 
-/** What the gate and the tools must remember between calls. It is a fold of the log, so it survives a restart. */
+/** What holds for a whole session, whichever branch it is on. It is a fold of the log, so it survives a restart. */
 export class Facts {
   readonly runIds = new Set<string>();
-  readonly seenFiles = new SeenFiles();
   readonly grants: Grant[] = [];
-  shellCwd?: string;
+  /** Files have one history, in the order of time. */
+  readonly checkpoints: { seq: number; id: string }[] = [];
+  /** The latest rewind, for as long as no prompt has followed it. */
+  lastRewind?: Extract<SessionEvent, { type: "rewound" }>;
   readonly #offers = new Map<string, Grant>();
-  readonly #privateRuns = new Set<string>();
-  #isPrivate = false;
 
   apply(event: SessionEvent): void {
-    this.seenFiles.apply(event);
+    if ("checkpoint" in event && event.checkpoint) this.checkpoints.push({ seq: event.seq, id: event.checkpoint });
     if (event.type === "prompt_accepted") {
       this.runIds.add(event.runId);
-      if (event.shell === "private") this.#privateRuns.add(event.runId);
-    } else if (event.type === "run_started") {
-      this.#isPrivate = this.#privateRuns.delete(event.runId);
-    } else if (event.type === "reply_started") {
-      this.#isPrivate = false;
-    } else if (event.type === "call_ended") {
-      const { shellCwd } = event.result;
-      // A command that the model never hears of must not move its shell.
-      if (shellCwd && !this.#isPrivate) this.shellCwd = shellCwd;
+      this.lastRewind = undefined;
+    } else if (event.type === "rewound") {
+      this.lastRewind = event;
     } else if (event.type === "question_asked" && event.question.offer) {
       this.#offers.set(event.question.id, event.question.offer);
     } else if (event.type === "question_answered") {

@@ -5,9 +5,10 @@
 import type { Delta, EventBody, SessionEvent, Update } from "../protocol/events.ts";
 import { reduce } from "../protocol/reduce.ts";
 import { EMPTY_STATE, type SessionState } from "../protocol/state.ts";
-import { Conversation } from "./conversation.ts";
+import { Branch } from "./branch.ts";
 import { deltasBetween } from "./deltas.ts";
 import { Facts } from "./facts.ts";
+import type { Masker } from "./masking.ts";
 import type { Lease, Store } from "./store.ts";
 import { SerialQueue } from "./waiting.ts";
 
@@ -16,7 +17,7 @@ const DRAFT_INTERVAL_MS = 500;
 const PAGE = 256;
 
 export class Journal {
-  readonly conversation = new Conversation();
+  branch = new Branch();
   readonly facts = new Facts();
 
   readonly #writes = new SerialQueue();
@@ -35,14 +36,14 @@ export class Journal {
   private constructor(
     private readonly store: Store,
     private readonly lease: Lease,
+    private readonly masker: Masker,
   ) {}
 
-  static async open(store: Store, lease: Lease): Promise<Journal> {
-    const journal = new Journal(store, lease);
-    for (let page: SessionEvent[] | undefined; !page || page.length === PAGE; ) {
-      page = await store.read(lease.sessionId, journal.state.seq, PAGE);
-      for (const event of page) journal.#fold(event);
-    }
+  static async open(store: Store, lease: Lease, masker: Masker): Promise<Journal> {
+    const journal = new Journal(store, lease, masker);
+    const events = await journal.#readAll();
+    for (const event of events) journal.#fold(event);
+    journal.branch = Branch.of(events);
     const draft = await store.readDraft(lease.sessionId);
     journal.#state = draft.reduce(reduce, journal.state);
     if (draft.length > 0) journal.#drafted = journal.state;
@@ -66,11 +67,25 @@ export class Journal {
 
   /** Stores the events together, or none of them. */
   record(...bodies: EventBody[]): Promise<void> {
+    return this.recordAfter(undefined, ...bodies);
+  }
+
+  /** Like `record`, but the first event follows `parent`, which need not be the latest. */
+  recordAfter(parent: number | undefined, ...bodies: EventBody[]): Promise<void> {
     return this.#write(async () => {
       if (bodies.length === 0) return;
       const [last, at] = [this.state.seq, Date.now()];
-      const events = bodies.map((body, index) => ({ seq: last + index + 1, parent: last + index, at, ...body }));
+      const events = bodies.map((body, index) => {
+        return {
+          seq: last + index + 1,
+          parent: index === 0 ? (parent ?? last) : last + index,
+          at,
+          ...this.masker.event(body),
+        };
+      });
       await this.store.append(this.lease, events);
+      if (events[0]?.parent === last) for (const event of events) this.branch.apply(event);
+      else this.branch = Branch.of(await this.#readAll());
       for (const event of events) this.#fold(event);
       this.#recent = [...this.#recent, ...events].slice(-PAGE);
       this.#wakeReaders();
@@ -88,7 +103,7 @@ export class Journal {
       last.text += delta.text;
     } else {
       this.#state = this.state;
-      this.#unfolded = delta;
+      this.#unfolded = delta.kind === "output" ? { ...delta, text: this.masker.text(delta.text) } : delta;
     }
     // Waiting for the end of this turn of the event loop merges the deltas of one network packet.
     this.#wakeUp ??= setImmediate(() => this.#wakeReaders());
@@ -123,9 +138,16 @@ export class Journal {
     });
   }
 
+  async #readAll(): Promise<SessionEvent[]> {
+    const events: SessionEvent[] = [];
+    for (let page: SessionEvent[] | undefined; !page || page.length === PAGE; events.push(...page)) {
+      page = await this.store.read(this.sessionId, events.length, PAGE);
+    }
+    return events;
+  }
+
   #fold(event: SessionEvent): void {
     this.#state = reduce(this.state, event);
-    this.conversation.apply(event);
     this.facts.apply(event);
   }
 

@@ -1,5 +1,8 @@
+import { readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+const MOST_LINKS = 40;
 
 export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);
 
@@ -7,4 +10,30 @@ export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, h
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** Relative for what is inside `cwd`, else absolute. */
+export function nameFrom(cwd: string, path: string): string {
+  return isInside(cwd, path) ? relative(cwd, path) || "." : path;
+}
+
+/** Resolves as much of the path as exists. A dangling link resolves to the file that writing to it would create. */
+export function realPath(path: string, linksFollowed = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ELOOP" || linksFollowed > MOST_LINKS) throw error;
+  }
+  const folder = realPath(dirname(path), linksFollowed);
+  const entry = join(folder, basename(path));
+  const target = linkTarget(entry);
+  return target === undefined ? entry : realPath(resolve(folder, target), linksFollowed + 1);
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
 }

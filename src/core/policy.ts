@@ -1,7 +1,21 @@
-/** The port to the rules that decide whether a call may run. */
-import type { Access, Grant, PermissionMode } from "../protocol/permissions.ts";
+/** The port to the rules that decide whether a call may run, and on what terms. */
+import type { Access, Grant, PermissionMode, Ruling } from "../protocol/permissions.ts";
+import type { Terms } from "./tool.ts";
 
-export type Decision =
-  { verdict: "allow" } | { verdict: "ask"; offer?: Grant; why?: string } | { verdict: "deny"; why: string };
+export interface Circumstances {
+  /** In lower case. */
+  tool: string;
+  mode: PermissionMode;
+  grants: readonly Grant[];
+}
 
-export type Policy = (access: Access, session: { mode: PermissionMode; grants: readonly Grant[] }) => Decision;
+/** The terms hold whether it runs at once or after a question. */
+export interface Decision extends Ruling, Terms {
+  /** What a question can offer: a grant for the session, and rules to keep. */
+  offer?: Grant;
+  always?: string[];
+  /** For a command that is known to change nothing. */
+  onlyReads?: boolean;
+}
+
+export type Policy = (access: Access, circumstances: Circumstances) => Promise<Decision>;

@@ -1,39 +1,55 @@
 import type { Answer, Question } from "../protocol/permissions.ts";
+import { newId } from "./ids.ts";
 import type { Journal } from "./journal.ts";
+import type { SessionSetup } from "./session-setup.ts";
 import { abortable } from "./waiting.ts";
+
+export interface Response {
+  answer: Answer;
+  by: "user" | "nobody" | "timeout";
+}
+
+const REFUSAL: Answer = { choice: "refuse" };
 
 /** Puts questions to the user through the log. Any client may answer, and the first answer wins. */
 export class Questions {
-  readonly #open = new Map<string, (answer: Answer) => void>();
+  readonly #open = new Map<string, { question: Question; deliver(response: Response): void }>();
 
   constructor(
     private readonly journal: Journal,
-    private readonly isAttended: boolean,
+    private readonly setup: Pick<SessionSetup, "isAttended" | "questionTimeoutMs">,
   ) {}
 
-  /** Undefined, at once, where there is nobody to ask. */
-  async ask(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
-    if (!this.isAttended) {
-      await this.journal.record(
-        { type: "question_asked", question },
-        { type: "question_answered", questionId: question.id, answer: { choice: "refuse" }, by: "nobody" },
-      );
-      return undefined;
-    }
-    const answered = new Promise<Answer>((resolve) => this.#open.set(question.id, resolve));
+  /** Where there is nobody to ask, it is refused at once. */
+  async ask(about: Omit<Question, "id">, signal: AbortSignal): Promise<Response> {
+    const { isAttended, questionTimeoutMs } = this.setup;
+    const question = { id: newId(), ...about, expiresAt: questionTimeoutMs && Date.now() + questionTimeoutMs };
+    const answered = new Promise<Response>((deliver) => this.#open.set(question.id, { question, deliver }));
+    let timer: Timer | undefined;
     try {
       await this.journal.record({ type: "question_asked", question });
+      if (!isAttended) await this.answer(question.id, { answer: REFUSAL, by: "nobody" });
+      // A failure to store the refusal aborts the signal.
+      const expire = (): unknown => this.answer(question.id, { answer: REFUSAL, by: "timeout" }).catch(() => {});
+      if (questionTimeoutMs) timer = setTimeout(expire, questionTimeoutMs);
       return await abortable(answered, signal);
     } finally {
+      clearTimeout(timer);
       this.#open.delete(question.id);
     }
   }
 
-  async answer(questionId: string, answer: Answer): Promise<void> {
-    const deliver = this.#open.get(questionId);
-    if (!deliver) return;
+  async answer(questionId: string, response: Response): Promise<void> {
+    const open = this.#open.get(questionId);
+    if (!open) return;
     this.#open.delete(questionId);
-    await this.journal.record({ type: "question_answered", questionId, answer, by: "user" });
-    deliver(answer);
+    await this.journal.record({ type: "question_answered", questionId, ...response });
+    open.deliver(response);
+  }
+
+  /** For when the user has said something else instead. */
+  async dropPlanOffer(): Promise<void> {
+    const offer = this.#open.values().find(({ question }) => question.access.kind === "plan");
+    if (offer) await this.answer(offer.question.id, { answer: REFUSAL, by: "user" });
   }
 }

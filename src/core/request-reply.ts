@@ -4,7 +4,8 @@ import { textOf } from "../protocol/state.ts";
 import { newId } from "./ids.ts";
 import { endEarly } from "./loose-ends.ts";
 import { ModelError, type Reply } from "./model.ts";
-import type { RetryPolicy, RunContext } from "./run-context.ts";
+import type { RunContext } from "./run-context.ts";
+import type { RetryPolicy } from "./session-setup.ts";
 import { abortable, pause } from "./waiting.ts";
 
 const LONGEST_BACKOFF_MS = 8000;
@@ -16,7 +17,10 @@ export interface RecordedReply {
 }
 
 export async function requestReply(run: RunContext): Promise<RecordedReply> {
-  const { journal, retry } = run;
+  const {
+    journal,
+    setup: { retry },
+  } = run;
   for (let attempt = 1; ; ) {
     try {
       return await requestOnce(run);
@@ -24,7 +28,7 @@ export async function requestReply(run: RunContext): Promise<RecordedReply> {
       run.signal.throwIfAborted();
       if (!(error instanceof ModelError)) throw error;
       const discard = journal.state.reply ? [endEarly(journal.state.reply, "discarded")] : [];
-      if ((error.kind === "images" || error.kind === "reasoning") && journal.conversation.holds(error.kind)) {
+      if ((error.kind === "images" || error.kind === "reasoning") && journal.branch.conversation.holds(error.kind)) {
         await journal.record(...discard, { type: "context_stripped", what: error.kind });
         continue;
       }
@@ -48,13 +52,17 @@ function delayBeforeRetry(error: ModelError, attempt: number, { attempts, baseDe
   return Math.round(asked ?? backoff * (1 - Math.random() / 4));
 }
 
-async function requestOnce({ journal, model, signal }: RunContext): Promise<RecordedReply> {
+async function requestOnce({ journal, setup, signal }: RunContext): Promise<RecordedReply> {
   signal.throwIfAborted();
-  const replyId = newId();
+  const [replyId, model] = [newId(), setup.modelFor(journal.state.settings.model)];
   await journal.record({ type: "reply_started", replyId, origin: model.origin });
   signal.throwIfAborted();
 
-  const { conversation, sessionId, state } = journal;
+  const {
+    branch: { conversation },
+    sessionId,
+    state,
+  } = journal;
   const { system = "", tools = [] } = conversation.prefix ?? {};
   const messages = conversation.messages(model.origin);
   const lengths: number[] = [];

@@ -73,18 +73,7 @@ export class Runner {
     const { journal, setup, questions } = this;
     signal.throwIfAborted();
     await journal.record({ type: "run_started", runId: prompt.runId });
-    const run: RunContext = {
-      journal,
-      questions,
-      signal,
-      policy: setup.policy,
-      retry: setup.retry,
-      loadTools: setup.loadTools,
-      get model() {
-        return setup.modelFor(journal.state.settings.model);
-      },
-      takeSteering: () => this.#steer(run),
-    };
+    const run: RunContext = { journal, setup, questions, signal, takeSteering: () => this.#steer(run) };
     await runUsersCalls(run, prompt);
     signal.throwIfAborted();
     if (prompt.shell) return { outcome: "completed" };
@@ -104,7 +93,10 @@ export class Runner {
 
   /** The prefix is set once. Instructions that change later are news, and news goes at the end. */
   #briefing(instructions: string): EventBody[] {
-    const { conversation, state } = this.journal;
+    const {
+      state,
+      branch: { conversation },
+    } = this.journal;
     if (!conversation.prefix) {
       return [{ type: "prefix_set", system: systemPrompt(state.cwd), instructions, tools: this.setup.declarations }];
     }

@@ -1,10 +1,17 @@
 import type { Project } from "../protocol/client.ts";
 import type { ToolDeclaration } from "../protocol/content.ts";
 import type { Settings } from "../protocol/events.ts";
+import type { Permissions } from "../protocol/permissions.ts";
+import type { Checkpoints } from "./checkpoints.ts";
 import type { Model } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import type { RetryPolicy } from "./run-context.ts";
 import type { Tool } from "./tool.ts";
+
+export interface RetryPolicy {
+  /** The first try included. */
+  attempts: number;
+  baseDelayMs: number;
+}
 
 /** The parts that a session is made of. */
 export interface SessionSetup extends Pick<Settings, "model" | "mode"> {
@@ -13,7 +20,11 @@ export interface SessionSetup extends Pick<Settings, "model" | "mode"> {
   cwd: string;
   project: Project;
   policy: Policy;
+  rules: Omit<Permissions, "explain">;
   retry: RetryPolicy;
+  /** The providers' keys. */
+  secrets: string[];
+  questionTimeoutMs?: number;
   /** Whether anybody can answer a question. */
   isAttended: boolean;
   /** Throws, with the reason, for a model that cannot be used. */
@@ -23,5 +34,8 @@ export interface SessionSetup extends Pick<Settings, "model" | "mode"> {
   /** Known ahead of the tools themselves, which a run without calls never loads. */
   declarations: ToolDeclaration[];
   loadTools(): Promise<Tool[]>;
+  loadCheckpoints(): Promise<Checkpoints>;
   loadInstructions(): Promise<string>;
+  /** Gives up whatever the parts hold. */
+  close?(): Promise<void>;
 }

@@ -2,12 +2,18 @@
  * The owner of one session. Commands pass through its mailbox one at a time. Every accepted prompt gets exactly one
  * `run_ended`: from this owner, or from the next if this one dies.
  */
+
+import { resolve } from "node:path";
 import type { Command, Project, SessionClient } from "../protocol/client.ts";
 import type { EventBody, Prompt, Settings, Update } from "../protocol/events.ts";
+import type { Access, Permissions, Ruling } from "../protocol/permissions.ts";
 import type { SessionState } from "../protocol/state.ts";
 import { Journal } from "./journal.ts";
 import { afterCrash } from "./loose-ends.ts";
+import { Masker } from "./masking.ts";
+import { expandHome, realPath } from "./paths.ts";
 import { Questions } from "./questions.ts";
+import { Rewinder } from "./rewinder.ts";
 import { Runner } from "./runner.ts";
 import type { SessionSetup } from "./session-setup.ts";
 import type { Lease, Store } from "./store.ts";
@@ -19,6 +25,8 @@ const MOST_WAITING_PROMPTS = 100;
 export class Session implements SessionClient {
   readonly sessionId: string;
   readonly project: Project;
+  readonly permissions: Permissions;
+  readonly rewinds: Rewinder;
   readonly #mailbox = new SerialQueue();
   readonly #questions: Questions;
   readonly #runner: Runner;
@@ -32,12 +40,14 @@ export class Session implements SessionClient {
   ) {
     this.sessionId = journal.sessionId;
     this.project = setup.project;
-    this.#questions = new Questions(journal, setup.isAttended);
+    this.permissions = { ...setup.rules, explain: (text) => this.#explain(text) };
+    this.rewinds = new Rewinder(journal, setup);
+    this.#questions = new Questions(journal, setup);
     this.#runner = new Runner(journal, this.#questions, setup);
   }
 
   static async open(store: Store, lease: Lease, setup: SessionSetup): Promise<Session> {
-    const session = new Session(await Journal.open(store, lease), setup);
+    const session = new Session(await Journal.open(store, lease, new Masker(setup.secrets)), setup);
     const { state } = session.journal;
     const { cwd, model, mode, thinking } = setup;
     const start: EventBody[] = state.cwd === cwd ? [] : [{ type: "session_started", cwd }];
@@ -61,9 +71,13 @@ export class Session implements SessionClient {
         return this.#mailbox.add(() => this.#accept(command, signal));
       }
       case "answer":
-        return this.#mailbox.add(() => this.#questions.answer(command.questionId, command.answer));
+        return this.#mailbox.add(() =>
+          this.#questions.answer(command.questionId, { answer: command.answer, by: "user" }),
+        );
       case "configure":
         return this.#mailbox.add(() => this.journal.record(...this.#change(command)));
+      case "rewind":
+        return this.#mailbox.add(() => this.rewinds.rewind(command));
       case "withdraw":
         return this.#mailbox.add(() => this.#runner.withdraw());
       case "cancel":
@@ -73,7 +87,9 @@ export class Session implements SessionClient {
 
   /** Cancels what is running, stores its end, and lets another owner have the session. */
   close(): Promise<void> {
-    this.#closed ??= this.#cancel().then(() => this.journal.close());
+    this.#closed ??= this.#cancel()
+      .then(() => this.journal.close())
+      .finally(this.setup.close);
     return this.#closed;
   }
 
@@ -102,6 +118,26 @@ export class Session implements SessionClient {
     }
     await journal.record({ type: "prompt_accepted", ...prompt });
     this.#runner.add(prompt, cancelled);
+    await this.#questions.dropPlanOffer();
+  }
+
+  async #explain(text: string): Promise<Ruling> {
+    const { state, branch, facts } = this.journal;
+    const [, name = "bash", subject = text] = /^(bash|read|edit|write)\((.*)\)$/is.exec(text) ?? [];
+    const [tool, link] = [name.toLowerCase(), resolve(state.cwd, expandHome(subject))];
+    const file = (): { path: string; link: string } => ({ path: realPath(link), link });
+    const access: Access =
+      tool === "bash"
+        ? { kind: "execute", command: subject, cwd: branch.shellCwd ?? state.cwd }
+        : tool === "read"
+          ? { kind: "read", ...file() }
+          : { kind: "write", ...file(), diff: { path: link, isNew: false, hunks: [] } };
+    const { verdict, by, rule, why } = await this.setup.policy(access, {
+      tool,
+      mode: state.settings.mode,
+      grants: facts.grants,
+    });
+    return { verdict, by, rule, why };
   }
 
   #change(wanted: Partial<Settings>): EventBody[] {

@@ -21,6 +21,8 @@ export interface ToolContext {
 export interface Terms {
   /** Without it, a command runs outside the sandbox. */
   confinement?: Confinement;
+  /** Whether a search must leave out a file that it comes across. */
+  isWithheld?(path: string): boolean;
 }
 
 export interface Action {
@@ -42,4 +44,12 @@ export interface Tool<Args = unknown> {
 }
 
 /** A failure that the model can recover from. The message tells it how. */
-export class ToolError extends Error {}
+export class ToolError extends Error {
+  /** `quote` is from a file, and is passed on only if that may be read. */
+  constructor(
+    message: string,
+    readonly quote?: { path: string; text: string },
+  ) {
+    super(message);
+  }
+}

@@ -2,6 +2,7 @@
 import type { ToolCall } from "../protocol/content.ts";
 import type { Outcome, ToolResult } from "../protocol/events.ts";
 import { findTool, passGate } from "./gate.ts";
+import { offerPlan } from "./plan-offer.ts";
 import { Repeats } from "./repeats.ts";
 import { type RecordedReply, requestReply } from "./request-reply.ts";
 import type { RunContext } from "./run-context.ts";
@@ -31,6 +32,7 @@ export async function runTurns(run: RunContext): Promise<Ending> {
 
     const finished = await runCalls(run, reply);
     if (finished.length === 0) {
+      if (reply.stop === "complete" && (await offerPlan(run))) continue;
       if (reply.stop === "complete") return { outcome: "completed" };
       if (reply.stop === "length") return stopped("the reply reached the model's output limit");
       if (++pauses > MOST_PAUSES) return stopped("the model kept pausing its reply");
@@ -58,7 +60,7 @@ async function runCalls(
   const calls = parts.filter((part) => part.type === "call");
   const cutOff = stop === "length" ? parts.at(-1) : undefined;
   const finished: { call: ToolCall; result: ToolResult }[] = [];
-  for (const batch of batches(calls.length > 0 ? await run.loadTools() : [], calls)) {
+  for (const batch of batches(calls.length > 0 ? await run.setup.loadTools() : [], calls)) {
     const running = batch.map(async (call) => ({
       call,
       result: await passGate(run, call, { isCutOff: call === cutOff }),

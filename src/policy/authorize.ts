@@ -1,35 +1,57 @@
-/** Decides about one access. Reading inside the project is free; the rest needs the mode, a grant or the user. */
-import { relative, sep } from "node:path";
-import { isInside } from "../core/paths.ts";
-import type { Decision, Policy } from "../core/policy.ts";
-import type { Grant } from "../protocol/permissions.ts";
+/** Decides about one call. Deny rules come first and hold in every mode, and each decision says what made it. */
+import { nameFrom } from "../core/paths.ts";
+import type { Circumstances, Decision, Policy } from "../core/policy.ts";
+import type { Access, Grant } from "../protocol/permissions.ts";
+import type { CommandJudge } from "./command-judge.ts";
+import { BYPASSED, builtIn, byRule, GRANTED, isGranted, PLAN_ONLY, ruleForPath } from "./decisions.ts";
+import { PathJudge } from "./path-judge.ts";
+import { RuleSet } from "./rule-set.ts";
+import type { PolicySettings } from "./settings.ts";
 
-/** What is written in these can run later or grant rights, so no blanket permission covers them. */
-const PROTECTED_FOLDERS = new Set([".git", ".tiller"]);
-const OUTSIDE = "It is outside the project.";
-const ALLOW: Decision = { verdict: "allow" };
+type FileAccess = Exclude<Access, { kind: "execute" }>;
 
-export function createPolicy(projectRoot: string): Policy {
-  return (access, { mode, grants }) => {
-    if (mode === "bypassPermissions") return ALLOW;
-    if (mode === "plan" && access.kind !== "read") return { verdict: "deny", why: "Plan mode lets nothing change." };
-    const askUnlessGranted = (offer: Grant, why?: string): Decision =>
-      grants.some((grant) => Bun.deepEquals(grant, offer)) ? ALLOW : { verdict: "ask", offer, why };
+export function createPolicy(settings: PolicySettings): Policy {
+  const rules = new RuleSet(settings.rules, settings);
+  const paths = new PathJudge(rules, settings);
+  let commands: CommandJudge | undefined;
 
-    switch (access.kind) {
-      case "read":
-        return isInside(projectRoot, access.path)
-          ? ALLOW
-          : askUnlessGranted({ kind: "read", path: access.path }, OUTSIDE);
-      case "execute":
-        return askUnlessGranted({ kind: "command", command: access.command, cwd: access.cwd });
-      case "write": {
-        if (!isInside(projectRoot, access.path)) return { verdict: "ask", why: OUTSIDE };
-        const names = relative(projectRoot, access.path).toLowerCase().split(sep);
-        const guarded = names.find((name) => PROTECTED_FOLDERS.has(name));
-        if (guarded) return { verdict: "ask", why: `What is in ${guarded} can run programs later.` };
-        return mode === "acceptEdits" ? ALLOW : askUnlessGranted({ kind: "edits" });
-      }
+  function decideOnFile({ kind, path, ...named }: FileAccess, { tool, mode, grants }: Circumstances): Decision {
+    const link = named.link === path ? undefined : named.link;
+    const finding = paths.judge(kind, link ? [path, link] : [path]);
+    if (finding.kind === "denied") return byRule(finding.rule);
+    if (mode === "bypassPermissions") return BYPASSED;
+    if (mode === "plan" && kind === "write") return PLAN_ONLY;
+    const asked = finding.kind === "asked" ? finding.rule : rules.forTool("ask", tool);
+    if (asked) return byRule(asked);
+    if (finding.kind === "allowed") return byRule(finding.rule);
+
+    const always = link ? undefined : ruleForPath(kind === "read" ? "Read" : "Edit", path, settings.projectRoot);
+    const ask = (why: string, offer?: Grant): Decision =>
+      offer && isGranted(grants, offer) ? GRANTED : { ...builtIn("ask", why), offer, always };
+    const offer: Grant | undefined = kind === "read" ? { kind, path } : undefined;
+    const through = link ? ` ${nameFrom(settings.cwd, link)} links to it.` : "";
+    if (finding.kind === "secret") return ask(`It may hold secrets.${through}`, offer);
+    if (finding.kind === "protected") return ask(`It can grant rights or run later.${through}`);
+    if (finding.kind === "outside") return ask(`It is outside the project.${through}`, offer);
+    if (kind === "read") return builtIn("allow", "Reading inside the project needs no question.");
+    if (mode === "acceptEdits")
+      return { verdict: "allow", by: "mode", why: "acceptEdits allows edits inside the project." };
+    const allowed = rules.forTool("allow", tool);
+    return allowed ? byRule(allowed) : ask("", { kind: "edits" });
+  }
+
+  return async (access, circumstances) => {
+    const denied = rules.forTool("deny", circumstances.tool);
+    if (denied) return byRule(denied);
+    if (access.kind === "execute") {
+      commands ??= new (await import("./command-judge.ts")).CommandJudge(rules, paths, settings);
+      return commands.decide(access, circumstances);
     }
+    const isBypassed = circumstances.mode === "bypassPermissions";
+    const isWithheld = (path: string): boolean => {
+      if (path === access.path) return false;
+      return isBypassed ? rules.forPath("deny", "read", [path]).length > 0 : paths.isWithheld(path);
+    };
+    return { ...decideOnFile(access, circumstances), isWithheld };
   };
 }

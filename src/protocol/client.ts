@@ -1,7 +1,8 @@
 /** All that a front end knows of a session: it sends commands, and folds the updates with `reduce`. */
 import type { FileDiff } from "./content.ts";
 import type { Prompt, Update } from "./events.ts";
-import type { Answer } from "./permissions.ts";
+import type { Answer, PermissionMode, Permissions } from "./permissions.ts";
+import type { Rewinds, RewindTarget } from "./rewind.ts";
 import type { ThinkingLevel } from "./settings.ts";
 import type { SessionState } from "./state.ts";
 
@@ -15,7 +16,9 @@ export type Command =
   /** The first answer wins, and later ones change nothing. */
   | { type: "answer"; questionId: string; answer: Answer }
   /** Takes effect with the next request. */
-  | { type: "configure"; model?: string; thinking?: ThinkingLevel };
+  | { type: "configure"; model?: string; thinking?: ThinkingLevel; mode?: Exclude<PermissionMode, "bypassPermissions"> }
+  /** Only between runs. `edits` leaves what commands changed, and files in `keep` stay as they are. */
+  | { type: "rewind"; to: RewindTarget; conversation: boolean; files: "none" | "edits" | "all"; keep?: string[] };
 
 /** What a front end may ask about the place where the session runs, which need not be where the front end does. */
 export interface Project {
@@ -30,6 +33,9 @@ export interface Project {
 export interface SessionClient {
   readonly sessionId: string;
   readonly project: Project;
+  /** A replay has neither. */
+  readonly permissions?: Permissions;
+  readonly rewinds?: Rewinds;
   /** The fold of the log so far. Follow on from its `seq`. */
   snapshot(): Promise<SessionState>;
   /** Resolves once the command's effect is stored. */

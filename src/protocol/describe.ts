@@ -1,5 +1,5 @@
 /** Words for calls and runs that every front end shares. What they return is raw text, still to be sanitized. */
-import type { Outcome, Prompt } from "./events.ts";
+import type { EventBody, Outcome, Prompt } from "./events.ts";
 import { textOf } from "./state.ts";
 
 const SUBJECT_KEYS = ["command", "pattern", "file_path"];
@@ -38,6 +38,13 @@ export function describeEnd(outcome: Exclude<Outcome, "completed">, reason?: str
     case "failed":
       return `Failed: ${reason}`;
   }
+}
+
+export function describeRewind({ prompt, conversation, files }: Extract<EventBody, { type: "rewound" }>): string {
+  if (prompt === undefined) return "Took back the last rewind.";
+  const what = [files && "the files", conversation && "the conversation"].filter(Boolean).join(" and ");
+  const [start = ""] = prompt.slice(0, 60).split("\n");
+  return `Rewound ${what} to before "${start}${start === prompt ? "" : "…"}". /redo takes that back.`;
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

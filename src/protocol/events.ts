@@ -4,7 +4,7 @@
  */
 import * as z from "zod";
 import { Content, FileDiff, ReplyPart, ToolCall, ToolDeclaration, Usage } from "./content.ts";
-import { Answer, PermissionMode, Question } from "./permissions.ts";
+import { Answer, PermissionMode, Question, Ruling } from "./permissions.ts";
 import { THINKING_LEVELS } from "./settings.ts";
 
 export const Settings = z.object({
@@ -81,11 +81,24 @@ export const EventBody = z.discriminatedUnion("type", [
   /** The provider refused these, so later requests leave out the ones so far. */
   event("context_stripped", { what: z.enum(["images", "reasoning"]) }),
   event("question_asked", { question: Question }),
-  event("question_answered", { questionId: z.string(), answer: Answer, by: z.enum(["user", "nobody"]) }),
+  event("question_answered", { questionId: z.string(), answer: Answer, by: z.enum(["user", "nobody", "timeout"]) }),
   /** Calls that no reply holds: the user's own, for a prompt, or those that the call `parentId` makes. */
   event("calls_added", { calls: z.array(ToolCall), parentId: z.string().optional() }),
-  event("call_started", { callId: z.string() }),
+  event("call_decided", { callId: z.string(), ruling: Ruling, isSandboxed: z.boolean().optional() }),
+  /** `checkpoint` names what the call changes, in the store of checkpoints. */
+  event("call_started", { callId: z.string(), checkpoint: z.string().optional() }),
   event("call_ended", { callId: z.string(), result: ToolResult }),
+  /**
+   * Back to before `prompt`, or without one, back to before the last rewind. If the conversation went back, this event's
+   * parent is an earlier one than `from`. `checkpoint` names what was done to the files.
+   */
+  event("rewound", {
+    from: z.number(),
+    prompt: z.string().optional(),
+    conversation: z.boolean(),
+    files: z.boolean(),
+    checkpoint: z.string().optional(),
+  }),
   /** News for the model, added at the end of the conversation. */
   event("model_told", { text: z.string() }),
   /** Never written: it stands in for a stored event that cannot be read. */

@@ -4,6 +4,7 @@
  * overtaken others waits for them.
  */
 import type { FileDiff } from "./content.ts";
+import { describeRewind } from "./describe.ts";
 import type { Delta, SessionEvent, Update } from "./events.ts";
 import { addUsage, type CallState, countChanges, type Entry, inputTokens, type SessionState } from "./state.ts";
 import { extend, extendTail, lengthOf, NO_TEXT } from "./streamed-text.ts";
@@ -96,6 +97,9 @@ function applyEvent(state: SessionState, event: SessionEvent): SessionState {
         text: `Event ${event.seq} of this session cannot be read. It is kept as it is.`,
         isDamage: true,
       });
+    case "rewound":
+      return add(state, { kind: "notice", text: describeRewind(event) });
+    case "call_decided":
     case "prefix_set":
     case "instructions_changed":
     case "model_told":

@@ -5,6 +5,8 @@ import { decodePrintableKey, parseKey, StdinBuffer } from "./pi-tui.ts";
 const ESCAPE_WAIT_MS = 5;
 /** Chunks that follow a burst this closely are more of the same paste. */
 const BURST_GAP_MS = 20;
+/** A paste whose end marker was lost must not swallow the keys for ever. */
+const PASTE_SILENCE_MS = 1000;
 /** Sequences that pi-tui would name otherwise. Terminals that are set up by hand send the first two for Shift+Enter. */
 const NAMES = new Map([
   ["\x1b\r", "shift+enter"],
@@ -23,6 +25,7 @@ export type Input =
 export class InputDecoder {
   readonly #sequences = new StdinBuffer({ escapeTimeout: ESCAPE_WAIT_MS });
   #isInMarkedPaste = false;
+  #pasteTimer?: Timer;
   #burst = "";
   #burstTimer?: Timer;
 
@@ -58,6 +61,9 @@ export class InputDecoder {
       this.#endBurst();
       this.#sequences.process(chunk);
     }
+    clearTimeout(this.#pasteTimer);
+    if (this.#isInMarkedPaste)
+      this.#pasteTimer = setTimeout(() => this.#sequences.process("\x1b[201~"), PASTE_SILENCE_MS);
   }
 
   #endBurst(): void {

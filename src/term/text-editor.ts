@@ -69,6 +69,10 @@ export class TextEditor {
     return this.#editor.getText() === "";
   }
 
+  startsWith(prefix: string): boolean {
+    return this.#editor.getText().trimStart().startsWith(prefix);
+  }
+
   get hasFoldedPaste(): boolean {
     return this.#editor.getText() !== this.#editor.getExpandedText();
   }

@@ -19,6 +19,17 @@ export interface TtyListener {
   onHangUp(): void;
 }
 
+const KEY_SIGNALS: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
+
+function swapListeners(
+  signal: NodeJS.Signals,
+  leaving: NodeJS.SignalsListener[],
+  coming: NodeJS.SignalsListener[],
+): void {
+  for (const listener of coming) process.on(signal, listener);
+  for (const listener of leaving) process.off(signal, listener);
+}
+
 /** Stops the process as Ctrl+Z does, until the shell resumes it. */
 export async function suspendProcess(): Promise<void> {
   process.kill(0, "SIGTSTP");
@@ -75,9 +86,17 @@ export class Tty {
   /** Lets another program have the terminal, as it was before Tiller. */
   async lend<T>(borrower: () => Promise<T>): Promise<T> {
     this.#leave();
+    // The signals that keys now send are meant for the borrower.
+    const ignore = (): void => {};
+    const muted = KEY_SIGNALS.map((signal) => ({
+      signal,
+      listeners: process.listeners(signal) as NodeJS.SignalsListener[],
+    }));
+    for (const { signal, listeners } of muted) swapListeners(signal, listeners, [ignore]);
     try {
       return await borrower();
     } finally {
+      for (const { signal, listeners } of muted) swapListeners(signal, [ignore], listeners);
       if (!this.#isClosed) this.#enter();
     }
   }

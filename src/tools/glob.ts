@@ -4,7 +4,7 @@ import { locate } from "./files/paths.ts";
 import type { ToolSetup } from "./setup.ts";
 
 const description = `List the files whose path matches a glob, such as "src/**/*.ts". A pattern without a slash \
-matches names at any depth. Skips what .gitignore names; includes hidden files. Sorted by path.`;
+matches names at any depth. Skips secrets and what .gitignore names; includes hidden files. Sorted by path.`;
 
 const parameters = z.strictObject({
   pattern: z.string().min(1),
@@ -20,6 +20,9 @@ export const globTool = (setup: ToolSetup): Tool<z.infer<typeof parameters>> => 
     const { searchNames, splitPattern } = await import("./search/names.ts");
     const { folder, glob } = splitPattern(pattern, path);
     const root = locate(folder, context.cwd);
-    return { access: { kind: "read", path: root.path }, run: () => searchNames({ setup, root, context }, glob) };
+    return {
+      access: { kind: "read", path: root.path, link: root.link },
+      run: (terms) => searchNames({ setup, root, context, terms }, glob),
+    };
   },
 });

@@ -3,7 +3,7 @@ import type { Tool } from "../core/tool.ts";
 import { locate } from "./files/paths.ts";
 import type { ToolSetup } from "./setup.ts";
 
-const description = `Search the contents of files with a ripgrep regular expression. Skips binary files and what \
+const description = `Search the contents of files with a ripgrep regular expression. Skips binary files, secrets and what \
 .gitignore names; includes hidden files. Matches come as "path:line:text", sorted by path.`;
 
 const contextLines = z.int().min(0).optional();
@@ -30,6 +30,9 @@ export const grepTool = (setup: ToolSetup): Tool<GrepArguments> => ({
   async prepare(args, context) {
     const { searchContents } = await import("./search/contents.ts");
     const root = locate(args.path ?? ".", context.cwd);
-    return { access: { kind: "read", path: root.path }, run: () => searchContents({ setup, root, context }, args) };
+    return {
+      access: { kind: "read", path: root.path, link: root.link },
+      run: (terms) => searchContents({ setup, root, context, terms }, args),
+    };
   },
 });

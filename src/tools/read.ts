@@ -22,6 +22,6 @@ export const readTool = (): Tool<z.infer<typeof parameters>> => ({
     const { showFile } = await import("./files/show.ts");
     const file = locate(file_path, cwd);
     const range = { first: Math.max(offset, 1), count: Math.min(limit, MAX_LINES) };
-    return { access: { kind: "read", path: file.path }, run: () => showFile(file, range, signal) };
+    return { access: { kind: "read", path: file.path, link: file.link }, run: () => showFile(file, range, signal) };
   },
 });

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { PROTOCOLS } from "../models/endpoint.ts";
+import { parseRule } from "../policy/rules.ts";
+import { messageOf } from "../protocol/describe.ts";
 import { CURSORS } from "../protocol/preferences.ts";
 import { PERMISSION_MODES, THINKING_LEVELS } from "../protocol/settings.ts";
 
@@ -7,7 +9,14 @@ const count = z.int().positive();
 /** Timers overflow past 24 days, and nothing needs more than one. */
 const milliseconds = count.max(86_400_000);
 
-const rules = z.array(z.string());
+const Rule = z.string().check((context) => {
+  try {
+    parseRule(context.value);
+  } catch (error) {
+    context.issues.push({ code: "custom", input: context.value, message: messageOf(error) });
+  }
+});
+const rules = z.array(Rule);
 
 const ModelConfig = z.strictObject({ contextWindow: count, maxOutputTokens: count }).partial();
 

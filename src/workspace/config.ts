@@ -1,42 +1,60 @@
-/** The user's config, then the project's, then the project's local one: later files win, key by key. */
-import { join } from "node:path";
+/**
+ * The user's config, then the project's, then its local one, then the user's own for this project. Later files win, key
+ * by key, and lists add up.
+ */
+import { basename, join } from "node:path";
+import type { Rule } from "../protocol/permissions.ts";
+import { VERDICTS } from "../protocol/settings.ts";
 import { parseOnce } from "./checked-files.ts";
 import type { Config } from "./config-schema.ts";
-import type { Places } from "./places.ts";
+import { type Places, projectKey } from "./places.ts";
+import { isTrusted, splitByTrust } from "./trust.ts";
 import { readUserFile } from "./user-files.ts";
+
+const PROJECT_FILES = [".tiller/config.yaml", ".tiller/config.local.yaml"];
 
 export interface LoadedConfig {
   config: Config;
   /** Those that exist. */
   files: string[];
-  /** What was left out, and why. */
+  rules: Rule[];
+  /** What was left out for want of trust, as YAML. */
+  untrusted?: string;
   notices: string[];
 }
 
 export const userConfigPath = (places: Places): string => join(places.configFolder, "config.yaml");
 
-export async function loadConfig(places: Places, isTrusted: boolean): Promise<LoadedConfig> {
-  const own = await readConfig(places, userConfigPath(places));
-  let config = own ?? {};
-  const files = own ? [userConfigPath(places)] : [];
-  const notices: string[] = [];
-  for (const name of [".tiller/config.yaml", ".tiller/config.local.yaml"]) {
-    const layer = await readConfig(places, join(places.projectRoot, name));
-    if (!layer) continue;
-    files.push(join(places.projectRoot, name));
-    // A cloned repository can ship both files, and these decide where code goes and what a key press approves.
-    const { providers, keys, ...harmless } = layer;
-    if (!isTrusted && (providers || keys)) {
-      notices.push(`The providers and keys in ${name} are not used. Start with --trust to use them.`);
-    }
-    config = merge(config, isTrusted ? layer : harmless);
-  }
-  return { config, files, notices };
-}
+/** Outside the project, so that nothing in the project can write it. */
+export const userProjectConfigPath = (places: Places): string =>
+  join(places.configFolder, "projects", `${basename(places.projectRoot)}-${projectKey(places)}.yaml`);
 
-export async function saveUserSetting(places: Places, keys: string[], value: unknown): Promise<void> {
-  const { setInYamlFile } = await import("./yaml-file.ts");
-  await setInYamlFile(userConfigPath(places), keys, value);
+export async function loadConfig(places: Places, isTrustedForNow: boolean): Promise<LoadedConfig> {
+  const read = async (path: string): Promise<{ path: string; layer: Config }[]> => {
+    const layer = await readConfig(places, path);
+    return layer ? [{ path, layer }] : [];
+  };
+  const [own, ownForProject] = [await read(userConfigPath(places)), await read(userProjectConfigPath(places))];
+  const project = (await Promise.all(PROJECT_FILES.map((name) => read(join(places.projectRoot, name))))).flat();
+
+  const { harmless, powerful, keys } = splitByTrust(project, own[0]?.layer ?? {}, places);
+  const untrusted = powerful && !isTrustedForNow && !(await isTrusted(places, powerful)) ? powerful : undefined;
+  const layers = [...own, ...(untrusted ? harmless : project), ...ownForProject];
+  return {
+    config: layers.reduce<Config>((merged, { layer }) => merge(merged, layer), {}),
+    files: layers.map(({ path }) => path),
+    rules: layers.flatMap(({ path, layer }) => {
+      return VERDICTS.flatMap((verdict) =>
+        (layer.permissions?.[verdict] ?? []).map((text) => ({ verdict, text, source: path })),
+      );
+    }),
+    untrusted,
+    notices: untrusted
+      ? [
+          `This project's config is not trusted, so these are not used: ${keys.join(", ")}. /trust or "tiller trust" shows them and asks; --trust uses them for one run.`,
+        ]
+      : [],
+  };
 }
 
 async function readConfig(places: Places, path: string): Promise<Config | undefined> {
@@ -55,7 +73,8 @@ function merge<T extends object>(base: T, layer: T): T {
   const merged = new Map<string, unknown>(Object.entries(base));
   for (const [key, value] of Object.entries(layer)) {
     const earlier = merged.get(key);
-    merged.set(key, isMapping(earlier) && isMapping(value) ? merge(earlier, value) : (value ?? earlier));
+    if (Array.isArray(earlier) && Array.isArray(value)) merged.set(key, [...earlier, ...value]);
+    else merged.set(key, isMapping(earlier) && isMapping(value) ? merge(earlier, value) : (value ?? earlier));
   }
   return Object.fromEntries(merged) as T;
 }

@@ -1,7 +1,7 @@
 /** API keys that the user gave Tiller, by provider, in a file that only its owner can read. */
 import { join } from "node:path";
 import type { Places } from "./places.ts";
-import { readUserFile, replaceUserFile, SetupError } from "./user-files.ts";
+import { readUserFile, SetupError } from "./user-files.ts";
 
 export type StoredKeys = Record<string, string | undefined>;
 
@@ -16,9 +16,4 @@ export async function loadKeys(places: Places): Promise<StoredKeys> {
     // The parser's own message would quote the keys.
   }
   throw new SetupError(`${keysPath(places)} is not a JSON object of keys. Mend it, or delete it to be asked again.`);
-}
-
-export async function saveKey(places: Places, provider: string, key: string): Promise<void> {
-  const keys = { ...(await loadKeys(places)), [provider]: key };
-  replaceUserFile(keysPath(places), `${JSON.stringify(keys, null, 2)}\n`);
 }

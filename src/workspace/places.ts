@@ -9,6 +9,7 @@ export interface Places {
   projectRoot: string;
   configFolder: string;
   dataFolder: string;
+  cacheFolder: string;
 }
 
 export function findPlaces(folder: string): Places {
@@ -22,8 +23,14 @@ export function findPlaces(folder: string): Places {
     projectRoot: repositoryAround(cwd, existsSync(home) ? realpathSync(home) : home) ?? cwd,
     configFolder: xdg("XDG_CONFIG_HOME", ".config"),
     dataFolder: xdg("XDG_DATA_HOME", ".local/share"),
+    cacheFolder: xdg("XDG_CACHE_HOME", ".cache"),
   };
 }
+
+export const projectKey = ({ projectRoot }: Places): string => Bun.SHA256.hash(projectRoot, "hex").slice(0, 16);
+
+/** What Tiller keeps about one project. */
+export const projectDataFolder = (places: Places): string => join(places.dataFolder, "projects", projectKey(places));
 
 function repositoryAround(cwd: string, home: string): string | undefined {
   // A repository of dotfiles must not make the whole home folder part of the project.

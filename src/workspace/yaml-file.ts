@@ -1,7 +1,7 @@
 /** YAML that users write. Any mistake stops Tiller, with the file and line: half a config is never used. */
-import { type Document, isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { core, ZodType } from "zod";
-import { readUserFile, replaceUserFile, SetupError } from "./user-files.ts";
+import { SetupError } from "./user-files.ts";
 
 export function parseYaml<T>(path: string, text: string, schema: ZodType<T>): T {
   const lineCounter = new LineCounter();
@@ -16,13 +16,6 @@ export function parseYaml<T>(path: string, text: string, schema: ZodType<T>): T 
 
   const problems = checked.error.issues.flatMap(describeIssue);
   throw new SetupError(problems.map(({ keys, problem }) => `${at(offsetOf(document, keys))}: ${problem}`).join("\n"));
-}
-
-/** Sets one value, and keeps the file's comments and layout. */
-export async function setInYamlFile(path: string, keys: string[], value: unknown): Promise<void> {
-  const document = parseDocument((await readUserFile(path)) ?? "");
-  document.setIn(keys, value);
-  replaceUserFile(path, document.toString({ lineWidth: 0 }));
 }
 
 function contentOf(path: string, document: Document): unknown {
@@ -54,6 +47,8 @@ function describeIssue(issue: core.$ZodIssue): { keys: PropertyKey[]; problem: s
 function offsetOf(document: Document, keys: PropertyKey[]): number {
   for (let depth = keys.length; depth > 0; depth--) {
     const parent = document.getIn(keys.slice(0, depth - 1), true);
+    const item = isSeq(parent) ? parent.items[Number(keys[depth - 1])] : undefined;
+    if (isNode(item) && item.range) return item.range[0];
     const written = isMap(parent) ? parent.items.map((pair) => pair.key).filter(isScalar) : [];
     const key = written.find((each) => each.value === keys[depth - 1]);
     if (key?.range) return key.range[0];

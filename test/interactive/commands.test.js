@@ -47,6 +47,10 @@ test("commands and their arguments complete fuzzily, and Enter runs one whose st
   await terminal.shows("▸ /status");
   terminal.press(KEYS.enter);
   await terminal.shows(/Thinking +xhigh/);
+  await terminal.type("/theme da");
+  await terminal.shows("▸ dark ");
+  terminal.press(KEYS.enter);
+  await terminal.shows("The theme is now dark.");
   await enter("/thinking loud", '"loud" is not one of: auto, off');
   await enter("go", "Answered.");
   expect(world.model.requests[0].body.reasoning_effort).toBe("xhigh");

@@ -49,6 +49,7 @@ test.each([
 
 test.each([
   ["with markers", [paste("a\rb\rc")]],
+  ["whose end marker is lost", ["\x1b[200~a\rb\rc"]],
   ["without markers", ["a\rb\rc"]],
   ["with its end marker in two reads", ["\x1b[200~a\rb\rc\x1b[20", "1~"]],
 ])("a paste %s is one insertion, and sends nothing", async (_, writes) => {
@@ -140,6 +141,18 @@ test("Ctrl+G edits the draft in $EDITOR, and a failing editor loses nothing", as
     terminal.press(`${word}\n`);
     await terminal.shows(result);
   }
+});
+
+test("Ctrl+C while $EDITOR is open ends the editor alone", async () => {
+  const world = await createWorld();
+  const terminal = await startTiller(world, [], {
+    env: { EDITOR: program(world, "ed", "echo editing; exec sleep 600") },
+  });
+  await terminal.type("precious");
+  terminal.press(ctrl("g"));
+  await terminal.shows("editing");
+  terminal.press(ctrl("c"));
+  await terminal.shows(/the message is as it was.*❯ precious/s);
 });
 
 test("@ completes files fuzzily and attaches them, so that the model can edit at once", async () => {

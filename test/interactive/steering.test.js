@@ -81,6 +81,23 @@ test.each([
   expect(terminal.screen()).not.toContain("↳");
 });
 
+test.each([
+  [["!echo one", "touch prose"], "", "❯ touch prose\n\n", "Not sent: !echo one"],
+  [[" note", "!!echo private"], "", "❯  note\n\n", "Not sent: !!echo private"],
+  [["touch prose"], "!echo draft", "❯ !echo draft\n  Runs", "Not sent: touch prose"],
+  [["/send !touch sent"], "", "❯ /send !touch sent\n", "Cancelled"],
+])("taking back %p with the draft %p joins no command to a message", async (messages, draft, editor, printed) => {
+  const terminal = await during(await createWorld({ script: [HANG] }), []);
+  for (const [index, text] of messages.entries()) {
+    await terminal.submit(text);
+    await terminal.until(() => terminal.count("↳") === index + 1);
+  }
+  await terminal.type(draft);
+  terminal.press(KEYS.escape);
+  await terminal.shows(printed);
+  await terminal.shows(editor);
+});
+
 test("a waiting message is not lost by /exit or by kill -9", async () => {
   const world = await createWorld({ script: [HANG] });
   const leaving = await during(world, [["keep me", "\t"]]);

@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   policy: PORTS,
   store: PORTS,
   tape: PORTS,
-  workspace: [...PORTS, "models", "term"],
+  workspace: [...PORTS, "policy", "store", "models", "term"],
 };
 
 const files = [...new Bun.Glob("**/*").scanSync(join(ROOT, "src"))];

@@ -93,6 +93,7 @@ async function openSession(world) {
     thinking: "auto",
     retry: { attempts: 1, baseDelayMs: 1 },
     declarations: [],
+    secrets: [],
     loadTools: async () => [],
     loadInstructions: async () => "",
   });

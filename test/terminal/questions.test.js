@@ -69,7 +69,7 @@ test("2 allows edits inside the project, but not in .git or through a link that 
   await terminal.answer("Create a?", "2");
   await terminal.answer("Create .git/config?", "3");
   terminal.press(KEYS.enter);
-  await terminal.answer("Create ~/c? It is outside the project.", KEYS.escape);
+  await terminal.answer(/Create ~\/c\?\n.*It is outside the project/, KEYS.escape);
   await terminal.shows("Done.");
   expect(["a", "b", ".git/config", "out/c"].map((name) => existsSync(world.path(name)))).toEqual([
     true,
@@ -130,14 +130,25 @@ test("a question shows all of a command: hidden characters as signs, and a tall 
   expect(terminal.count("Run this command?")).toBe(1);
 });
 
+test.each([
+  [80, 8],
+  [40, 6],
+  [80, 13],
+])("at %d by %d, a question still shows what it is about", async (columns, rows) => {
+  const world = await createWorld({ script: [write("name.txt", "content")] });
+  const terminal = await startTiller(world, [], { columns, rows });
+  await terminal.submit("go");
+  await terminal.shows(/Create name\.txt\?.*content.*▸ ?1/s);
+});
+
 test("with nobody to ask, each call is refused at once, the model is told and the run goes on", async () => {
   const world = await createWorld({ script: [write("a", "x"), bash("touch b"), read("../home/secret"), "Could not."] });
   put(join(world.home, "secret"), "dummy-secret");
   const { code, result, stderr } = await world.prompt("go", []);
 
   expect([code, result.text]).toEqual([0, "Could not."]);
-  expect(result.denials).toEqual([
-    { tool: "write", subject: "a", needs: "acceptEdits" },
+  expect(result.denials).toMatchObject([
+    { tool: "write", subject: "a", needs: "acceptEdits", rules: ["Edit(/a)"] },
     { tool: "bash", subject: "touch b", needs: "bypassPermissions" },
     { tool: "read", subject: "../home/secret", needs: "bypassPermissions" },
   ]);

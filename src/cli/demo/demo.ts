@@ -3,11 +3,11 @@ import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { SqliteStore } from "../../store/sqlite-store.ts";
-import { loadConfig } from "../../workspace/config.ts";
 import { findPlaces } from "../../workspace/places.ts";
 import { SetupError } from "../../workspace/user-files.ts";
 import { host, openSession } from "../host.ts";
 import { environmentOf, hasTerminal, preferencesOf, runInteractive } from "../interactive.ts";
+import { Workspace } from "../workspace.ts";
 import { PROJECT_FILES } from "./project.ts";
 import { scriptedModel } from "./scripted-model.ts";
 
@@ -23,11 +23,19 @@ export async function runDemo(args: string[]): Promise<number> {
   // Tiller's executable is also a Bun, so the demo's tests need nothing installed.
   put(join(folder, "bin/bun"), '#!/bin/sh\nBUN_BE_BUN=1 exec "$TILLER_EXECUTABLE" "$@"\n', 0o755);
 
-  const places = findPlaces(join(folder, "project"));
-  const store = await SqliteStore.open(join(folder, "data"));
+  // All that it stores stays in its own folder, and none of the user's rules apply to its script.
+  const own = {
+    configFolder: join(folder, "config"),
+    dataFolder: join(folder, "data"),
+    cacheFolder: join(folder, "cache"),
+  };
+  const places = { ...findPlaces(join(folder, "project")), ...own };
+  put(join(own.configFolder, "config.yaml"), "sandbox: { enabled: false }\n");
+  const workspace = await Workspace.open(places, {});
+  const store = await SqliteStore.open(own.dataFolder);
   const model = scriptedModel(isInteractive ? WORD_MS : 0);
   const session = await openSession(store, await store.create(places.cwd), {
-    places,
+    workspace,
     model: model.ref,
     modelFor: () => model,
     listModels: async () => [model.ref],
@@ -40,13 +48,8 @@ export async function runDemo(args: string[]): Promise<number> {
   const notices = ["This is a demo, in a temporary folder. The model is scripted: it needs no key and no network."];
   async function runFrontEnd(quit: AbortSignal): Promise<number> {
     const opening = { client: session, prompt: PROMPT, notices, quit };
-    if (isInteractive) {
-      // The user's look and keys apply, but the demo's history stays in its own folder.
-      const own = { ...places, dataFolder: join(folder, "data") };
-      const loaded = await loadConfig(own, false);
-      const preferences = preferencesOf(loaded.config, { plain: args.length > 0 });
-      return runInteractive({ ...opening, environment: environmentOf(own, loaded, preferences, []) });
-    }
+    const preferences = preferencesOf(workspace.loaded.config, { plain: args.length > 0 });
+    if (isInteractive) return runInteractive({ ...opening, environment: environmentOf(workspace, preferences) });
     await (await import("../../frontends/tui/unattended.ts")).printRun(opening);
     return model.hasFinishedPlan ? 0 : 1;
   }

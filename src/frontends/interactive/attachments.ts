@@ -37,6 +37,6 @@ export function imagePathsIn(text: string, cwd: string): string[] {
 }
 
 function pathOf(word: string, cwd: string): string {
-  const address = word.startsWith("file:///") ? URL.parse(word) : null;
+  const address = word.startsWith("file:///") && !/%2f/i.test(word) ? URL.parse(word) : null;
   return address ? Bun.fileURLToPath(address) : resolve(cwd, word.replace(/^~(?=\/)/, homedir));
 }

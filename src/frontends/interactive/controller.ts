@@ -8,6 +8,7 @@ import { reduce } from "../../protocol/reduce.ts";
 import type { SessionState } from "../../protocol/state.ts";
 import { imagePathsIn, mentionsIn } from "./attachments.ts";
 import { parseCommand, runCommand, type SlashCommand } from "./commands/command.ts";
+import { joinDrafts } from "./drafts.ts";
 import type { Environment, Opening } from "./environment.ts";
 import { Outbox } from "./outbox.ts";
 import type { View } from "./view.ts";
@@ -20,7 +21,7 @@ export class Controller {
   readonly preferences: Preferences;
 
   readonly #outbox = new Outbox(
-    (text) => this.view.giveBack(text),
+    (texts) => this.giveBack(...texts),
     (error) => this.report(error),
   );
   readonly #leaving = new AbortController();
@@ -88,9 +89,9 @@ export class Controller {
     });
   }
 
-  /** Sends `text` to the model as it is. `typed` is the command that it came from, if any. */
-  say(text: string, { steers, typed }: { steers: boolean; typed?: string }): void {
-    this.#outbox.add(this.client, typed ?? text, async () => {
+  /** Sends `text` to the model as it is. `typed` is the command that made it, and `line` is what comes back if it is not sent. */
+  say(text: string, { steers, typed, line }: { steers: boolean; typed?: string; line?: string }): void {
+    this.#outbox.add(this.client, line ?? typed ?? (/^[!/]/.test(text) ? `/send ${text}` : text), async () => {
       // A broken image may be the very thing that the message is about.
       const load = (path: string): Promise<ImagePart | undefined> =>
         this.environment.loadImage(path).catch((error) => void this.report(error));
@@ -99,6 +100,13 @@ export class Controller {
       );
       return { content: [{ type: "text", text }, ...images], mentions: mentionsIn(text), steers, typed };
     });
+  }
+
+  /** Returns to the user what they typed and did not get to send. */
+  giveBack(...texts: string[]): void {
+    const { text, setAside } = joinDrafts(texts, this.view.draft);
+    for (const each of setAside) this.view.show({ kind: "problem", text: `Not sent: ${each}` });
+    if (text !== this.view.draft) this.view.draft = text;
   }
 
   cancel(): void {
@@ -153,8 +161,8 @@ export class Controller {
     if (slash) this.command(slash.name, slash.args);
     else if (command && !text.startsWith("![")) {
       const shell = bangs === "!" ? "shared" : "private";
-      this.#outbox.add(this.client, text, async () => ({ content: [{ type: "text", text: command }], shell, steers }));
-    } else this.say(text, { steers });
+      this.#outbox.add(this.client, line, async () => ({ content: [{ type: "text", text: command }], shell, steers }));
+    } else this.say(text, { steers, line });
   }
 
   async #take(updates: Update[]): Promise<void> {

@@ -11,7 +11,7 @@ export class Outbox {
   #preparing = new Set<string>();
 
   constructor(
-    private readonly giveBack: (text: string) => void,
+    private readonly giveBack: (texts: string[]) => void,
     private readonly report: (error: unknown) => void,
   ) {}
 
@@ -59,6 +59,6 @@ export class Outbox {
     const all = [...this.#unstarted.values()];
     if (all.length === 0 || !all.every((each) => each.hasEnded)) return;
     this.#unstarted.clear();
-    this.giveBack(all.map((each) => each.text).join("\n"));
+    this.giveBack(all.map((each) => each.text));
   }
 }

@@ -1,7 +1,7 @@
 /** The words of a permission question. Paths are revealed, so that nothing in one can hide. */
-import type { Access, Answer, Grant, Question } from "../../protocol/permissions.ts";
+import type { Answer, Grant, Question } from "../../protocol/permissions.ts";
 import { reveal } from "../../term/sanitize.ts";
-import { shortPath } from "./format.ts";
+import { formatDuration, shortPath } from "./format.ts";
 
 /** Keys that come sooner than this after a question opens were meant for something else. */
 export const OPENING_PAUSE_MS = 300;
@@ -18,17 +18,34 @@ export interface Option {
   choice: Answer["choice"];
 }
 
-export function optionsOf({ offer }: Question): Option[] {
+const PLAN_OPTIONS: Option[] = [
+  { key: "1", label: "Carry it out, asking before edits and commands", choice: "once" },
+  { key: "2", label: "Carry it out, accepting edits", choice: "session" },
+  { key: "3", label: "Keep planning, and say what to change if you like", choice: "refuse" },
+];
+
+export function optionsOf({ access, offer, always }: Question): Option[] {
+  if (access.kind === "plan") return PLAN_OPTIONS;
   return [
     { key: "1", label: "Allow once", choice: "once" },
     ...(offer ? [{ key: "2", label: OFFERS[offer.kind], choice: "session" } as const] : []),
     { key: "3", label: "Refuse, and say why if you like", choice: "refuse" },
+    ...(always
+      ? [{ key: "4", label: `Always allow ${reveal(always.join(", "))} in this project`, choice: "always" } as const]
+      : []),
   ];
 }
 
-export function titleOf(access: Access, cwd: string): string {
+/** Why it is asked, and how long there is to answer. */
+export function remarksOf({ why = "", expiresAt }: Question, now: number): string {
+  return `${reveal(why)}${expiresAt ? ` It is refused in ${formatDuration(expiresAt - now + 999)}.` : ""}`.trim();
+}
+
+export function titleOf(access: Question["access"], cwd: string): string {
   const show = (path: string): string => reveal(shortPath(path, cwd)).replaceAll("\n", "␊");
   switch (access.kind) {
+    case "plan":
+      return "Carry out this plan?";
     case "read":
       return `Read ${show(access.path)}?`;
     case "write":

@@ -31,8 +31,8 @@ export interface View {
   show(output: Output): void;
   /** Resolves with nothing if the user backs out. */
   pick<T>(title: string, choices: Choice<T>[], options?: PickOptions<T>): Promise<T | undefined>;
-  /** Returns to the user what they typed and did not get to send. */
-  giveBack(text: string): void;
+  /** The message that is being written. */
+  draft: string;
   /** Adds a word to the message that is being written. */
   insert(word: string): void;
   /** Makes a change to the preferences take effect. */

@@ -49,6 +49,7 @@ export class Narrator {
     const { retry } = state;
     return [
       ...lines,
+      ...(before && before.settings.mode !== state.settings.mode ? [`The mode is now ${state.settings.mode}.`] : []),
       ...streamed,
       ...started.map(({ call }) => `Running: ${describeCall(call, state.cwd)}`),
       ...waiting.map(({ steers }) =>

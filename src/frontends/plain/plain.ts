@@ -24,6 +24,7 @@ const KEYS: [string, string][] = [
   ["Escape", "close a menu, refuse a question, or stop the run"],
   ["Control C", "the same, or clear the line, or exit on a second press"],
   ["Control W, Control U", "delete a word, or the line"],
+  ["Shift Tab", "go to the next permission mode"],
   ["Control D", "exit"],
 ];
 
@@ -104,11 +105,15 @@ class Plain implements View {
     });
   }
 
-  giveBack(text: string): void {
+  get draft(): string {
+    return this.#terminal.line;
+  }
+
+  set draft(text: string) {
+    if (this.#terminal.line) this.#terminal.take();
     if (!text) return;
-    const typed = this.#terminal.line && this.#terminal.take();
-    this.#print(["This is back on your line, unsent:"]);
-    this.#terminal.add(typed ? `${text}\n${typed}` : text);
+    this.#print(["This is on your line, unsent:"]);
+    this.#terminal.add(text);
   }
 
   insert(word: string): void {
@@ -164,6 +169,7 @@ class Plain implements View {
     const name = input.kind === "key" ? input.name : "paste";
     if (name === "escape" || name === "ctrl+c") this.#closeInnermost(name);
     else if (name === "ctrl+d" && !terminal.line) controller.leave();
+    else if (name === "shift+tab") controller.command("mode", "next");
     else if (name === "ctrl+z") controller.command("suspend");
     else if (name === "enter" && terminal.line.endsWith("\\")) {
       terminal.edit({ kind: "key", name: "backspace" });
@@ -176,7 +182,7 @@ class Plain implements View {
     const { beganAt } = this.#terminal;
     const line = this.#terminal.take();
     const number = Number(line);
-    const [, key, reason] = /^\s*([123])(?:\s*$|(?<=3)\s+(.*))/s.exec(line) ?? [];
+    const [, key, reason] = /^\s*([1-4])(?:\s*$|(?<=3)\s+(.*))/s.exec(line) ?? [];
     const asked = this.#asked;
     const option = asked && optionsOf(asked.question).find((each) => each.key === key);
 
@@ -232,6 +238,6 @@ const history: SlashCommand = {
     );
     if (found.length === 0) throw new Error("Nothing in the history matches.");
     const choices = found.slice(0, HISTORY_CHOICES).map((text) => ({ label: text.slice(0, 200), value: text }));
-    view.giveBack((await view.pick("History", choices)) ?? "");
+    view.draft = (await view.pick("History", choices)) ?? "";
   },
 };

@@ -5,7 +5,7 @@ import type { Question } from "../../protocol/permissions.ts";
 import { type CallState, countChanges, type Entry, textOf } from "../../protocol/state.ts";
 import { reveal, sanitize } from "../../term/sanitize.ts";
 import { counted, oneLine, shortPath } from "../interactive/format.ts";
-import { optionsOf, titleOf } from "../interactive/questions.ts";
+import { optionsOf, remarksOf, titleOf } from "../interactive/questions.ts";
 import type { Choice, Output } from "../interactive/view.ts";
 
 const LONGEST_SUBJECT = 200;
@@ -70,11 +70,11 @@ function diffLines({ hunks }: FileDiff): string[] {
 }
 
 export function questionLines(question: Question, cwd: string): string[] {
-  const { access, why } = question;
+  const { access } = question;
   const body =
     access.kind === "write" ? diffLines(access.diff) : access.kind === "execute" ? [reveal(access.command)] : [];
   const options = optionsOf(question).map(({ key, label }) => `${key}. ${label}`);
-  return [`Question: ${titleOf(access, cwd)}${why ? ` ${why}` : ""}`, ...body, ...options];
+  return [`Question: ${titleOf(access, cwd)} ${remarksOf(question, Date.now())}`.trim(), ...body, ...options];
 }
 
 export function outputLines(output: Output, cwd: string): string[] {

@@ -14,6 +14,8 @@ export interface Denial {
   subject: string;
   /** The mildest `--permission-mode` that would have let it run. */
   needs: PermissionMode;
+  /** Rules for `--allowedTools` that would have, if there are any. */
+  rules?: string[];
 }
 
 /** The last line of both JSON formats, whatever happened. */

@@ -100,7 +100,11 @@ function takeIn(result: Result, update: Update, state: SessionState): string | u
       if (!question || update.by !== "nobody") return undefined;
       const denial = denialOf(question, state);
       result.denials.push(denial);
-      return `refused ${denial.tool} (${denial.subject}): nobody to ask. --permission-mode ${denial.needs} allows it.`;
+      const ways = [
+        denial.rules?.map((rule) => `--allowedTools ${JSON.stringify(rule)}`).join(" "),
+        `--permission-mode ${denial.needs}`,
+      ];
+      return `refused ${denial.tool} (${denial.subject}): nobody to ask. ${ways.filter(Boolean).join(" or ")} allows it.`;
     }
     case "run_ended":
       if (state.run?.id === update.runId) result.durationMs += update.at - state.run.since;
@@ -112,8 +116,8 @@ function takeIn(result: Result, update: Update, state: SessionState): string | u
   }
 }
 
-function denialOf({ callId, offer }: Question, state: SessionState): Denial {
+function denialOf({ callId, offer, always }: Question, state: SessionState): Denial {
   const call = state.calls.find((each) => each.call.id === callId)?.call;
   const needs = offer?.kind === "edits" ? "acceptEdits" : "bypassPermissions";
-  return { tool: call?.name ?? "", subject: subjectOf(call?.input ?? ""), needs };
+  return { tool: call?.name ?? "", subject: subjectOf(call?.input ?? ""), needs, rules: always };
 }

@@ -139,8 +139,13 @@ class App implements Program, View {
     return this.overlays.pick(title, choices, options);
   }
 
-  giveBack(text: string): void {
-    this.composer.giveBack(text);
+  get draft(): string {
+    return this.composer.editor.text;
+  }
+
+  set draft(text: string) {
+    this.composer.closeMenu();
+    this.composer.editor.text = text;
     this.refresh();
   }
 

@@ -28,7 +28,9 @@ export function commandsOf(composer: Composer, overlays: Overlays): SlashCommand
       name: "unfold",
       args: "TEXT",
       summary: "Open a folded paste for editing",
-      run: (text) => composer.giveBack(text),
+      run(text) {
+        composer.editor.text = text;
+      },
     },
   ];
 }

@@ -67,11 +67,6 @@ export class Composer {
     return text;
   }
 
-  /** Ahead of whatever has been typed since. */
-  giveBack(text: string): void {
-    this.editor.text = [text, this.take()].filter(Boolean).join("\n");
-  }
-
   insert(word: string): void {
     this.editor.replaceBeforeCaret(0, `${/\S$/.test(this.editor.beforeCaret.text) ? " " : ""}${word} `);
   }
@@ -103,7 +98,7 @@ export class Composer {
     if (!open || !selected) return this.#submit(true);
     const { kind, replaces } = open.completions;
     if (kind === "file") return selected.value.trim() === replaces ? this.#submit(true) : this.#insertSelected();
-    if (open.menu.hasMoved || (kind === "command" && selected.value.startsWith(replaces))) this.#insertSelected();
+    if (open.menu.hasMoved || (replaces && selected.value.startsWith(replaces))) this.#insertSelected();
     this.#submit(true);
   }
 

@@ -7,8 +7,8 @@ import type { Action, Binding, Focus, KeyTable } from "./keys.ts";
 import type { Overlays } from "./overlays.ts";
 import { Picker } from "./picker.ts";
 
-/** A second Esc this soon after one that refused a question stops the run, even if the next question is open by then. */
-const SECOND_ESCAPE_MS = 1000;
+/** An Esc that comes next, and this soon, after one that refused a question stops the run, even if the next question is open by then. */
+const SECOND_ESCAPE_MS = 3000;
 /** Actions that are the slash command of that name. Some take the draft as their argument. */
 const COMMANDS = new Set<Binding>(["unqueue", "history", "paste"]);
 const COMMANDS_ON_DRAFT = new Set<Binding>(["editor", "unfold"]);
@@ -30,14 +30,17 @@ export class KeyHandler {
     const typed = binding && parseCommand(binding);
     if (typed) return controller.command(typed.name, typed.args);
     const action = binding as Action | undefined;
+    if (action !== "cancel" && action !== "interrupt") this.#refusedAt = 0;
 
     if (action === "suspend" || action === "thoughts") controller.command(action);
+    else if (action === "mode") controller.command("mode", "next");
     else if (overlays.pager) {
       if (overlays.pager.handle(action, input) === "close") overlays.pager = undefined;
     } else if (action === "cancel" || action === "interrupt") this.#closeInnermost(action);
     else if (action === "transcript") overlays.openPager();
+    else if (!overlays.question && overlays.panel?.scroll(action)) return;
     else if (overlays.picker) overlays.picker.handle(action, input);
-    else if (overlays.question?.handle(action, input) || overlays.panel?.scroll(action)) return;
+    else if (overlays.question?.handle(action, input)) return;
     else {
       if (action === "send" || action === "accept") this.#returnToEnd();
       if (!composer.handle(action, input) && action) this.#perform(action);
@@ -58,7 +61,7 @@ export class KeyHandler {
   #perform(action: Action): void {
     if (action === "delete-or-exit") this.controller.leave();
     else if (COMMANDS.has(action)) this.controller.command(action);
-    else if (COMMANDS_ON_DRAFT.has(action)) this.controller.command(action, this.composer.take());
+    else if (COMMANDS_ON_DRAFT.has(action)) this.controller.command(action, this.composer.editor.text);
     else this.scrollTranscript(action);
   }
 

@@ -10,6 +10,7 @@ const DEFAULT_KEYS = {
     interrupt: ["ctrl+c"],
     transcript: ["ctrl+o"],
     thoughts: ["ctrl+t"],
+    mode: ["shift+tab"],
     suspend: ["ctrl+z"],
     "page-up": ["pageUp"],
     "page-down": ["pageDown"],
@@ -57,7 +58,7 @@ const DEFAULT_KEYS = {
     next: ["down", "ctrl+n"],
   },
   transcript: {
-    cancel: ["escape", "q"],
+    transcript: ["q"],
     "scroll-up": ["up", "k"],
     "scroll-down": ["down", "j"],
     "page-up": ["pageUp", "b"],

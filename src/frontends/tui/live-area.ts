@@ -6,6 +6,8 @@ import type { Look } from "./layout.ts";
 import type { Overlays } from "./overlays.ts";
 import { footerRow, waitingRows, workingRows } from "./status.ts";
 
+const ROOMY_QUESTION_ROWS = 12;
+
 export interface Parts {
   controller: Controller;
   composer: Composer;
@@ -22,10 +24,15 @@ export function controlRows(parts: Parts, look: Look): Frame {
   const room = (...others: string[][]): number => look.height - 2 - others.flat().length;
 
   const working = workingRows(state, look);
-  if (picker) return stack(working, [""], picker.render(look, room(working, footer)), footer);
+  if (picker) {
+    const choosing = stack(working, [""], picker.render(look, room(working, footer)), footer);
+    return panel ? stack(["", ...panel.rows(look, room(choosing.rows) - 2)], choosing) : choosing;
+  }
   const box = stack([""], composer.render(look));
   if (question) {
     const draft = composer.editor.isEmpty || question.isAskingWhy ? { rows: [] } : box;
+    // In a short window, what is being asked matters more than all the rest.
+    if (room(draft.rows, footer) < ROOMY_QUESTION_ROWS) return question.render(look, look.height - 1);
     return stack([""], question.render(look, room(draft.rows, footer)), draft, footer);
   }
   const rest = stack(working, waitingRows(state, look), box, composer.menuRows(look) ?? footer);
@@ -35,10 +42,9 @@ export function controlRows(parts: Parts, look: Look): Frame {
 
 function hintRow({ controller, composer: { editor }, tip }: Parts, { theme, keyFor }: Look): string {
   if (controller.isExitArmed) return theme.warning(`  Press ${keyFor("interrupt")} again to exit`);
-  const { text, isAll } = editor.beforeCaret;
-  if (isAll && text.startsWith("!")) {
+  if (editor.startsWith("!")) {
     return theme.muted(
-      text.startsWith("!!")
+      editor.startsWith("!!")
         ? "  Runs in the shell, and stays private"
         : "  Runs in the shell, and the model sees the output",
     );

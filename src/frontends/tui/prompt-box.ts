@@ -21,7 +21,7 @@ export function field(editor: TextEditor, hint: string, look: Look, sign = look.
 /** The main editor, shaded as the prompts in the transcript are. */
 export function promptBox(editor: TextEditor, hint: string, look: Look): Frame {
   const { theme } = look;
-  const isShell = editor.beforeCaret.isAll && editor.beforeCaret.text.startsWith("!");
+  const isShell = editor.startsWith("!");
   const { rows, caret } = field(editor, hint, look, (isShell ? theme.warning : theme.accent)("❯ "));
   return { rows: rows.map(theme.band), caret };
 }

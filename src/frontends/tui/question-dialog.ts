@@ -2,13 +2,13 @@
  * Asks whether a call may run, and shows all of what it would do. Keys that were meant for the editor must never
  * answer it, so it takes keys only after a pause, and typing on gives the pause back to the editor.
  */
-import type { Access, Answer, Question } from "../../protocol/permissions.ts";
-import { type Frame, stack } from "../../term/frame.ts";
+import type { Answer, Question } from "../../protocol/permissions.ts";
+import { type Frame, lastRows, stack } from "../../term/frame.ts";
 import type { Input } from "../../term/input.ts";
 import { reveal } from "../../term/sanitize.ts";
 import { breakAt, wrap } from "../../term/text.ts";
 import { TextEditor } from "../../term/text-editor.ts";
-import { OPENING_PAUSE_MS, type Option, optionsOf, titleOf } from "../interactive/questions.ts";
+import { OPENING_PAUSE_MS, type Option, optionsOf, remarksOf, titleOf } from "../interactive/questions.ts";
 import type { Composer } from "./composer.ts";
 import { diffRows } from "./diff-view.ts";
 import type { Binding, Focus } from "./keys.ts";
@@ -16,6 +16,8 @@ import { hanging, type Look } from "./layout.ts";
 import { field } from "./prompt-box.ts";
 import { Scroller } from "./scroller.ts";
 
+const FEWEST_BODY_ROWS = 3;
+const MOST_REMARK_ROWS = 6;
 const TYPING_PAUSE_MS = 1000;
 /** With a draft in the editor, a digit is an answer only if no key follows it this soon. */
 const LONE_DIGIT_MS = 600;
@@ -27,6 +29,8 @@ export class QuestionDialog {
   /** With a draft in the editor nothing is selected, so that Enter cannot approve by accident. */
   #selected?: number;
   #heldDigit?: { input: Input; timer: Timer };
+  readonly #reasonEditor = new TextEditor();
+  /** That editor, while it is open. */
   #reason?: TextEditor;
 
   constructor(
@@ -76,23 +80,38 @@ export class QuestionDialog {
   render(look: Look, height: number): Frame {
     const { theme, keyFor } = look;
     const inner = { ...look, width: Math.max(1, look.width - 2) };
-    const { access, why } = this.question;
-    const title = wrap(
-      `${theme.bold(titleOf(access, look.cwd))}${why ? ` ${theme.warning(reveal(why))}` : ""}`,
-      inner.width,
-    );
+    const remarks = remarksOf(this.question, look.now);
+    const title = [
+      ...wrap(theme.bold(titleOf(this.question.access, look.cwd)), inner.width),
+      // The model writes some of these, and must not be able to push the command out of sight.
+      ...(remarks ? wrap(theme.warning(remarks), inner.width).slice(0, MOST_REMARK_ROWS) : []),
+    ];
     const controls = this.#reason
       ? stack(
           [theme.muted(`Refuse: ${keyFor("accept")} sends, ${keyFor("cancel")} goes back`)],
           field(this.#reason, "Why, if you like", inner),
         )
       : stack(this.#optionRows(inner));
-    const body = this.#body.rows(inner, height - title.length - controls.rows.length - 2);
-    const { rows, caret } = stack(title, body.length > 0 ? ["", ...body] : [], [""], controls);
+    const spare = height - title.length - controls.rows.length - 2;
+    const { rows, caret } =
+      spare >= FEWEST_BODY_ROWS
+        ? roomy(title, this.#body.rows(inner, spare), controls)
+        : this.#cramped(title, inner, height);
     return {
       rows: rows.map((row) => `${theme.warning("┃")} ${row}`),
       caret: caret && { ...caret, column: caret.column + 2 },
     };
+  }
+
+  /** The title and the body come first, and the options share one row. */
+  #cramped(title: string[], look: Look, height: number): Frame {
+    const heading = title.slice(0, Math.max(1, height - 3));
+    const options = this.#options
+      .map(({ key, choice }, index) => `${index === this.#selected ? "▸" : ""}${key} ${choice}`)
+      .join(" · ");
+    const paint = look.now >= this.#readyAt ? look.theme.bold : look.theme.faint;
+    const controls = this.#reason ? lastRows(field(this.#reason, "Why, if you like", look), 1) : [paint(options)];
+    return stack(heading, this.#body.rows(look, height - heading.length - 1), controls);
   }
 
   #takeAnswer(action: Binding | undefined, input: Input): boolean {
@@ -112,7 +131,7 @@ export class QuestionDialog {
 
   #choose(option?: Option): void {
     this.#heldDigit = undefined;
-    if (option?.choice === "refuse") this.#reason = new TextEditor();
+    if (option?.choice === "refuse") this.#reason = this.#reasonEditor;
     else if (option) this.onAnswer({ choice: option.choice });
   }
 
@@ -138,12 +157,16 @@ export class QuestionDialog {
       return isSelected ? rows.map(theme.selected) : isReady ? rows : rows.map(theme.faint);
     });
     const keys = this.#options.map(({ key }) => key).join(", ");
-    return [...rows, theme.faint(isReady ? `  Press ${keys}, or ${keyFor("cancel")} to refuse` : "  …")];
+    return [...rows, theme.faint(isReady ? `  Press ${keys}, or ${keyFor("cancel")} to refuse, twice to stop` : "  …")];
   }
 }
 
-function bodyOf(access: Access, look: Look): string[] {
+const roomy = (title: string[], body: string[], controls: Frame): Frame =>
+  stack(title, body.length > 0 ? ["", ...body] : [], [""], controls);
+
+function bodyOf(access: Question["access"], look: Look): string[] {
   switch (access.kind) {
+    case "plan":
     case "read":
       return [];
     case "write":

@@ -12,6 +12,8 @@ export interface PathUse {
    * - `write`: it is made, changed or deleted.
    */
   use: "names" | "content" | "tree" | "linked-tree" | "tracked" | "write";
+  /** The shell opens it, not the program, so a rule for the program does not cover it. */
+  isRedirect?: boolean;
 }
 
 /** One simple command, wherever it stands: in a chain, a pipe, a substitution, a wrapper or `sh -c`. */

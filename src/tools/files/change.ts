@@ -55,7 +55,8 @@ function actionFor(file: Located, change: Change, { signal }: ToolContext): Acti
   if (change.after.length > MAX_FILE_BYTES) throw tooLarge(`${file.name} would be`);
   const diff = diffOf(path, change.before, change.after);
   return {
-    access: { kind: "write", path, diff },
+    access: { kind: "write", path, link: file.link, diff },
+    change: { path, before: change.before, after: change.after },
     async run() {
       await inTurn(path, () => explaining(file.name, () => save(file, change, signal)));
       return { ...textResult(change.report, summarize(diff)), diff, seen: { path, hash: remember(change.after) } };
@@ -105,5 +106,5 @@ const tooLarge = (subject: string): ToolError =>
 function changedSince({ path, name }: Located, seen: Buffer | undefined, current: Buffer): ToolError {
   const refusal = `${name} has changed since you read it, so nothing was written. Read it again, and keep what changed.`;
   const lines = seen ? unifiedLines(diffOf(path, seen, current)) : [];
-  return new ToolError(lines.length ? `${refusal}\n${excerpt(lines, MAX_CHANGE_LINES_SHOWN)}` : refusal);
+  return new ToolError(refusal, lines.length ? { path, text: excerpt(lines, MAX_CHANGE_LINES_SHOWN) } : undefined);
 }

@@ -1,10 +1,11 @@
 /** Runs ripgrep over one judged path, in path order, and stops it as soon as enough has been found. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type ToolContext, ToolError } from "../../core/tool.ts";
+import { nameFrom } from "../../core/paths.ts";
+import { type Terms, type ToolContext, ToolError } from "../../core/tool.ts";
 import { explaining } from "../files/errors.ts";
 import { inspect } from "../files/open.ts";
-import { type Located, nameFrom } from "../files/paths.ts";
+import type { Located } from "../files/paths.ts";
 import { finish, start } from "../process/runner.ts";
 import { cutLine } from "../results.ts";
 import type { ToolSetup } from "../setup.ts";
@@ -19,6 +20,7 @@ export interface Search {
   setup: ToolSetup;
   root: Located;
   context: ToolContext;
+  terms: Terms;
 }
 
 interface Query {
@@ -37,7 +39,7 @@ const PATH_AND_TEXT =
   /(?<binary>[^\0\n]*): (?:WARNING: [a-z ]*)?binary file [^\0\n]*\n|(?<path>[^\0]*)\0(?<text>[^\n]*?)\r?\n/gy;
 
 /** Resolves with notes on whatever kept the search from being complete. */
-export async function ripgrep({ setup, root, context }: Search, query: Query): Promise<string[]> {
+export async function ripgrep({ setup, root, context, terms }: Search, query: Query): Promise<string[]> {
   if (query.flags.concat(query.glob ?? []).some((each) => each.includes("\0"))) {
     throw new ToolError("A pattern cannot hold a NUL character.");
   }
@@ -49,11 +51,14 @@ export async function ripgrep({ setup, root, context }: Search, query: Query): P
   const argv = [setup.ripgrepPath, ...flags, "--", isFolder ? "." : root.path];
 
   const isWanted = globFilter(query.glob);
+  // Not even their number is told: whether a secret matches would give it away letter by letter.
+  const withheld = new Map<string, boolean>();
   const enough = new AbortController();
   const onRecord = (found: string, text: string): void => {
     const path = isFolder ? join(cwd, found) : root.path;
     const name = nameFrom(context.cwd, path);
     if (enough.signal.aborted || !isWanted([nameFrom(cwd, path), name])) return;
+    if (withheld.getOrInsertComputed(path, () => terms.isWithheld?.(path) ?? false)) return;
     if (!query.onFound(name, text)) enough.abort();
   };
   let complaint = "";

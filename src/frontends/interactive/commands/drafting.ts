@@ -9,13 +9,10 @@ export const editor: SlashCommand = {
   args: "[TEXT]",
   summary: "Write the message in $EDITOR",
   async run(text, { view }) {
-    let edited = text;
-    try {
-      const { editExternally } = await import("../../../term/external-editor.ts");
-      edited = await view.lend(() => editExternally(text));
-    } finally {
-      view.giveBack(edited);
-    }
+    const { editExternally } = await import("../../../term/external-editor.ts");
+    // It stays the draft meanwhile, in case the editor fails or Tiller is told to end.
+    if (view.draft !== text) view.draft = text;
+    view.draft = await view.lend(() => editExternally(text));
   },
 };
 

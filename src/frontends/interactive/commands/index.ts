@@ -6,7 +6,10 @@ import { diff } from "./diff.ts";
 import { editor, paste } from "./drafting.ts";
 import { help, keys } from "./help.ts";
 import { model } from "./model.ts";
+import { carryOut, mode, plan } from "./modes.ts";
+import { permissions, trust } from "./permissions.ts";
 import { init, review } from "./prompts.ts";
+import { redo, rewind, undo } from "./rewind.ts";
 import { settings, thoughts } from "./settings.ts";
 import { session, status } from "./status.ts";
 import { theme } from "./theme.ts";
@@ -19,6 +22,14 @@ export const COMMANDS: SlashCommand[] = [
   clear,
   model,
   thinking,
+  mode,
+  plan,
+  carryOut,
+  permissions,
+  trust,
+  undo,
+  redo,
+  rewind,
   review,
   diff,
   copy,

@@ -8,7 +8,7 @@ import type { SlashCommand } from "./command.ts";
 export const status: SlashCommand = {
   name: "status",
   summary: "Show the model, mode, context and set-up",
-  run(_, { state, view, environment }) {
+  async run(_, { state, view, environment, client }) {
     const { settings, run, waiting } = state;
     const rows: [string, string][] = [
       [
@@ -20,6 +20,7 @@ export const status: SlashCommand = {
       ["Model", settings.model],
       ["Thinking", settings.thinking],
       ["Mode", settings.mode],
+      ["Sandbox", (await client.permissions?.describe())?.sandbox ?? "none"],
       ["Context", describeContext(state)],
       ["Tokens", describeUsage(state.usage)],
       ["Folder", shortPath(state.cwd)],

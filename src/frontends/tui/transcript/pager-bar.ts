@@ -45,7 +45,7 @@ function position({ sight: { slices, isAtEnd }, blockCount }: Bar, { height }: L
   const [top] = slices;
   if (isAtEnd || !top) return "end";
   const share = top.rows.length > height ? `, ${Math.floor((100 * top.end) / top.rows.length)}%` : "";
-  return top.block === 0 && top.row === 0 ? "top" : `step ${top.block + 1} of ${blockCount}${share}`;
+  return top.block === 0 && top.row === 0 ? "top" : `at step ${top.block + 1} of ${blockCount}${share}`;
 }
 
 /** The most needed comes last, and is the last to be dropped. */

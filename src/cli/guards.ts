@@ -1,0 +1,97 @@
+/** The policy and the sandbox of one session, kept in step with the workspace. */
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { nameFrom, realPath } from "../core/paths.ts";
+import type { Policy } from "../core/policy.ts";
+import type { SandboxStatus } from "../core/sandbox.ts";
+import type { SessionSetup } from "../core/session-setup.ts";
+import type { Sandbox } from "../tools/sandbox/sandbox.ts";
+import { type LoadedConfig, userConfigPath, userProjectConfigPath } from "../workspace/config.ts";
+import { projectKey } from "../workspace/places.ts";
+import { trust } from "../workspace/trust.ts";
+import type { Workspace } from "./workspace.ts";
+
+const TURNED_OFF: SandboxStatus = { isOn: false, why: "sandbox.enabled is false in the config." };
+
+export class Guards {
+  #sandbox?: Promise<Sandbox>;
+  #policy?: { of: LoadedConfig; decide: Policy };
+
+  /** `env` is for commands. */
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly env: Record<string, string>,
+  ) {}
+
+  sandbox(): Promise<Sandbox> {
+    const { places } = this.workspace;
+    const cacheFolder = join(places.cacheFolder, "sandbox", projectKey(places));
+    this.#sandbox ??= import("../tools/sandbox/sandbox.ts").then(
+      ({ Sandbox }) => new Sandbox({ env: this.env, cacheFolder }),
+    );
+    return this.#sandbox;
+  }
+
+  readonly policy: Policy = async (access, circumstances) => {
+    const { workspace } = this;
+    const { places, loaded } = workspace;
+    if (this.#policy?.of !== loaded) {
+      const decide = (await import("../policy/authorize.ts")).createPolicy({
+        cwd: places.cwd,
+        projectRoot: places.projectRoot,
+        home: realPath(homedir()),
+        rules: workspace.rules.map((rule) => ({ ...rule, source: nameFrom(places.cwd, rule.source) })),
+        addedFolders: workspace.addedFolders,
+        sandboxWritable: workspace.foldersOf(loaded.config.sandbox?.writable),
+        ownFolders: [places.configFolder, places.dataFolder].map((folder) => realPath(folder)),
+        sandboxStatus: () => this.#sandboxStatus(),
+      });
+      this.#policy = { of: loaded, decide };
+    }
+    return this.#policy.decide(access, circumstances);
+  };
+
+  readonly rules: SessionSetup["rules"] = {
+    describe: async () => {
+      const { rules, addedFolders, places } = this.workspace;
+      const status = await this.#sandboxStatus();
+      return {
+        rules,
+        folders: [places.projectRoot, ...addedFolders],
+        sandbox: status.isOn ? status.name : `none: ${status.why}`,
+      };
+    },
+    add: async (verdict, text) => {
+      (await import("../policy/rules.ts")).parseRule(text);
+      await (await import("../workspace/saving.ts")).saveRule(this.workspace.places, verdict, text);
+      await this.workspace.reload();
+    },
+    remove: async (text) => {
+      const { places, rules } = this.workspace;
+      const sources = rules.filter((rule) => rule.text === text).map((rule) => rule.source);
+      const own = [userConfigPath(places), userProjectConfigPath(places)].filter((path) => sources.includes(path));
+      if (own.length === 0)
+        throw new Error(sources[0] ? `That rule is from ${sources[0]}. Change it there.` : `There is no rule ${text}.`);
+      for (const path of own) await (await import("../workspace/saving.ts")).removeRule(places, path, text);
+      await this.workspace.reload();
+    },
+    untrusted: async () => {
+      await this.workspace.reload();
+      return this.workspace.loaded.untrusted;
+    },
+    trust: async (seen) => {
+      trust(this.workspace.places, seen);
+      await this.workspace.reload();
+      if (this.workspace.loaded.untrusted)
+        throw new Error("The config changed while you were reading it. Look again with /trust.");
+    },
+  };
+
+  async close(): Promise<void> {
+    await (await this.#sandbox)?.close();
+  }
+
+  async #sandboxStatus(): Promise<SandboxStatus> {
+    return this.workspace.loaded.config.sandbox?.enabled === false ? TURNED_OFF : (await this.sandbox()).status();
+  }
+}

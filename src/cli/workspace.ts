@@ -1,0 +1,58 @@
+/** All that the user has set up for one project, on disk and on the command line. It changes as they trust and allow. */
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { expandHome, realPath } from "../core/paths.ts";
+import type { Rule } from "../protocol/permissions.ts";
+import { type LoadedConfig, loadConfig } from "../workspace/config.ts";
+import type { Places } from "../workspace/places.ts";
+import { SetupError } from "../workspace/user-files.ts";
+import type { Options } from "./options.ts";
+import { loadProviders, type Provider } from "./providers.ts";
+
+type Flags = Pick<Options, "trust" | "allowedTools" | "disallowedTools" | "addDir">;
+
+export class Workspace {
+  private constructor(
+    readonly places: Places,
+    private readonly flags: Flags,
+    public loaded: LoadedConfig,
+    public providers: Provider[],
+  ) {}
+
+  static async open(places: Places, flags: Flags): Promise<Workspace> {
+    for (const folder of flags.addDir ?? []) {
+      if (!existsSync(`${expandHome(folder)}/.`)) throw new SetupError(`--add-dir: ${folder} is not a folder.`);
+    }
+    const loaded = await loadConfig(places, flags.trust ?? false);
+    return new Workspace(places, flags, loaded, await loadProviders(places, loaded.config));
+  }
+
+  /** A config that has gone wrong meanwhile rejects, and what was loaded stays in force. */
+  async reload(): Promise<void> {
+    const loaded = await loadConfig(this.places, this.flags.trust ?? false);
+    [this.loaded, this.providers] = [loaded, await loadProviders(this.places, loaded.config)];
+  }
+
+  get rules(): Rule[] {
+    const { allowedTools = [], disallowedTools = [] } = this.flags;
+    return [
+      ...this.loaded.rules,
+      ...disallowedTools.map((text): Rule => ({ verdict: "deny", text, source: "--disallowedTools" })),
+      ...allowedTools.map((text): Rule => ({ verdict: "allow", text, source: "--allowedTools" })),
+    ];
+  }
+
+  get addedFolders(): string[] {
+    const flagged = (this.flags.addDir ?? []).map((folder) => realpathSync(expandHome(folder)));
+    return [...flagged, ...this.foldersOf(this.loaded.config.permissions?.additionalDirectories)];
+  }
+
+  get secrets(): string[] {
+    return this.providers.flatMap((provider) => provider.apiKey ?? []);
+  }
+
+  /** Paths in config are from the project's root. */
+  foldersOf(paths: string[] = []): string[] {
+    return paths.map((path) => realPath(resolve(this.places.projectRoot, expandHome(path))));
+  }
+}

@@ -1,0 +1,88 @@
+/**
+ * Finds the files under a folder that commands must not read or change, ignored ones included. A folder is listed again
+ * only once it has changed, and the work is done in slices, so that keys pass.
+ */
+import { lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { realPath } from "../core/paths.ts";
+import type { PathJudge } from "./path-judge.ts";
+import type { RuleSet } from "./rule-set.ts";
+import { isProtectedName, looksSecret } from "./sensitive-paths.ts";
+
+const MOST_FOLDERS = 100_000;
+const SLICE_MS = 3;
+/** A change this soon after the last may not move the folder's time. */
+const CLOCK_GRAIN_MS = 2000;
+/** Other people's files, in great numbers. */
+const NOT_ENTERED = new Set([".git", "node_modules", "__pycache__", "site-packages"]);
+/** Worth a look at its first bytes. */
+const MAY_BE_KEY = /(^|[._-])(key|rsa|ed25519|credentials?|secret)([._-]?\d*|\.(json|txt))$/i;
+
+export interface Survey {
+  withheld: string[];
+  unchangeable: string[];
+}
+
+interface Listing {
+  changedAt: number;
+  folders: string[];
+  /** The entries that have to be judged. */
+  suspects: string[];
+}
+
+export class TreeSurvey {
+  readonly #listings = new Map<string, Listing>();
+
+  constructor(
+    private readonly rules: RuleSet,
+    private readonly paths: PathJudge,
+  ) {}
+
+  /** Undefined for a tree that is too large to look through. */
+  async under(roots: string[]): Promise<Survey | undefined> {
+    const survey: Survey = { withheld: [], unchangeable: [] };
+    const folders = [...roots];
+    let sliceEnd = performance.now() + SLICE_MS;
+    for (const folder of folders) {
+      if (folders.length > MOST_FOLDERS) return undefined;
+      const listing = this.#list(folder);
+      const withheld = listing.suspects.filter((path) => this.paths.isWithheld(path));
+      // A secret's name on a link makes a secret of its target.
+      survey.withheld.push(...withheld.map((path) => realPath(path)));
+      survey.unchangeable.push(...listing.suspects.filter((path) => this.#isUnchangeable(path)));
+      for (const each of listing.folders) if (!withheld.includes(each)) folders.push(each);
+      if (performance.now() < sliceEnd) continue;
+      await new Promise(setImmediate);
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    return survey;
+  }
+
+  #isUnchangeable(path: string): boolean {
+    return ["denied", "asked", "protected"].includes(this.paths.judge("write", [path]).kind);
+  }
+
+  #list(folder: string): Listing {
+    try {
+      const changedAt = lstatSync(folder).ctimeMs;
+      const known = this.#listings.get(folder);
+      if (known?.changedAt === changedAt) return known;
+      const listing: Listing = { changedAt, folders: [], suspects: [] };
+      for (const entry of readdirSync(folder, { withFileTypes: true })) {
+        const path = join(folder, entry.name);
+        if (this.#isSuspect(path, entry.name)) listing.suspects.push(path);
+        if (entry.isDirectory() && !NOT_ENTERED.has(entry.name)) listing.folders.push(path);
+      }
+      if (Date.now() - changedAt > CLOCK_GRAIN_MS) this.#listings.set(folder, listing);
+      return listing;
+    } catch {
+      // What Tiller cannot list, its commands cannot either.
+      return { changedAt: 0, folders: [], suspects: [] };
+    }
+  }
+
+  #isSuspect(path: string, name: string): boolean {
+    if (looksSecret(path) || isProtectedName(name) || MAY_BE_KEY.test(name)) return true;
+    return this.paths.secretPlaces.includes(path) || this.rules.restricts(path);
+  }
+}

@@ -1,0 +1,75 @@
+/** Changes to the user's own files. Each takes a lock and reads afresh, so that Tillers that save at once lose nothing. */
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { type Document, isScalar, isSeq, parseDocument } from "yaml";
+import type { Verdict } from "../protocol/permissions.ts";
+import { VERDICTS } from "../protocol/settings.ts";
+import { tryLock } from "../store/file-lock.ts";
+import { userConfigPath, userProjectConfigPath } from "./config.ts";
+import { keysPath, loadKeys } from "./keys.ts";
+import type { Places } from "./places.ts";
+import { readUserFile, replaceUserFile, SetupError } from "./user-files.ts";
+
+const LONGEST_LOCK_WAIT_MS = 5000;
+
+export function saveUserSetting(places: Places, keys: string[], value: unknown): Promise<void> {
+  return changeYaml(places, userConfigPath(places), (document) => setIn(document, keys, value));
+}
+
+export function saveRule(places: Places, verdict: Verdict, text: string): Promise<void> {
+  return changeYaml(places, userProjectConfigPath(places), (document) => {
+    document.commentBefore ??= document.contents
+      ? null
+      : ` Your own settings for ${JSON.stringify(places.projectRoot)}`;
+    const rules = document.getIn(["permissions", verdict]);
+    if (!isSeq(rules)) setIn(document, ["permissions", verdict], document.createNode([text]));
+    else if (!rules.toJSON().includes(text)) rules.add(text);
+  });
+}
+
+export function removeRule(places: Places, path: string, text: string): Promise<void> {
+  return changeYaml(places, path, (document) => {
+    for (const rules of VERDICTS.map((verdict) => document.getIn(["permissions", verdict])).filter(isSeq)) {
+      rules.items = rules.items.filter((item) => !isScalar(item) || item.value !== text);
+    }
+  });
+}
+
+export function saveKey(places: Places, provider: string, key: string): Promise<void> {
+  return alone(places, async () => {
+    const keys = { ...(await loadKeys(places)), [provider]: key };
+    replaceUserFile(keysPath(places), `${JSON.stringify(keys, null, 2)}\n`);
+  });
+}
+
+/** Also below a key that has nothing after it. */
+function setIn(document: Document, keys: string[], value: unknown): void {
+  for (let depth = 0; depth < keys.length; depth++) {
+    const above = keys.slice(0, depth);
+    if (isScalar(document.getIn(above, true))) document.setIn(above, document.createNode({}));
+  }
+  document.setIn(keys, value);
+}
+
+/** Keeps the file's comments and layout. */
+function changeYaml(places: Places, path: string, change: (document: Document) => void): Promise<void> {
+  return alone(places, async () => {
+    const document = parseDocument((await readUserFile(path)) ?? "");
+    if (document.errors[0]) throw new SetupError(`Cannot save to ${path}: ${document.errors[0].message}`);
+    change(document);
+    replaceUserFile(path, document.toString({ lineWidth: 0 }));
+  });
+}
+
+async function alone(places: Places, work: () => Promise<void>): Promise<void> {
+  mkdirSync(join(places.dataFolder, "locks"), { recursive: true, mode: 0o700 });
+  for (
+    const deadline = Date.now() + LONGEST_LOCK_WAIT_MS;
+    Date.now() < deadline;
+    await Bun.sleep(5 + 10 * Math.random())
+  ) {
+    const unlock = tryLock(join(places.dataFolder, "locks", "config"));
+    if (unlock) return work().finally(unlock);
+  }
+  throw new SetupError("Another Tiller is saving the config and has not finished. Try again.");
+}

@@ -1,0 +1,70 @@
+/** A cloned repository can ship any config. What could do harm counts only once the user has trusted that very content. */
+import { join, relative } from "node:path";
+import type { Config } from "./config-schema.ts";
+import { type Places, projectDataFolder } from "./places.ts";
+import { readUserFile, replaceUserFile } from "./user-files.ts";
+
+interface Layer {
+  path: string;
+  layer: Config;
+}
+
+interface Split {
+  harmless: Layer[];
+  /** The rest, as YAML, if there is any. */
+  powerful?: string;
+  /** The settings that the rest is made of. */
+  keys: string[];
+}
+
+const providerOf = (model: string | undefined): string | undefined => model?.split("/")[0];
+const isGiven = ([, value]: [string, unknown]): boolean =>
+  value !== undefined && !Bun.deepEquals(value, {}) && !Bun.deepEquals(value, []);
+const given = (values: object): Record<string, unknown> => Object.fromEntries(Object.entries(values).filter(isGiven));
+
+/** Only what is listed here as harmless is, so a new setting needs trust until somebody has thought about it. */
+export function splitByTrust(layers: Layer[], own: Config, { projectRoot }: Places): Split {
+  const split = layers.map(({ path, layer }) => {
+    const {
+      thinking,
+      ui,
+      retry,
+      model,
+      permissions: { deny, ask, questionTimeoutSeconds, ...granting } = {},
+      ...rest
+    } = layer;
+    const keepsProvider = providerOf(model) === providerOf(own.model);
+    const harmless = {
+      thinking,
+      ui,
+      retry,
+      model: keepsProvider ? model : undefined,
+      permissions: { deny, ask, questionTimeoutSeconds },
+    };
+    return {
+      path,
+      harmless,
+      powerful: given({ model: keepsProvider ? undefined : model, permissions: given(granting), ...rest }),
+    };
+  });
+  const powerful = split.filter((each) => Object.keys(each.powerful).length > 0);
+  const shown = powerful.map(
+    (each) => `# ${relative(projectRoot, each.path)}\n${Bun.YAML.stringify(each.powerful, null, 2)}`,
+  );
+  const keys = powerful.flatMap(({ powerful: { permissions = {}, ...rest } }) => {
+    return [...Object.keys(rest), ...Object.keys(Object(permissions)).map((key) => `permissions.${key}`)];
+  });
+  return {
+    harmless: split.map(({ path, harmless }) => ({ path, layer: harmless })),
+    powerful: shown.join("\n") || undefined,
+    keys: [...new Set(keys)],
+  };
+}
+
+const trustPath = (places: Places): string => join(projectDataFolder(places), "trusted");
+const digest = (content: string): string => Bun.SHA256.hash(content, "hex");
+
+export const isTrusted = async (places: Places, content: string): Promise<boolean> =>
+  (await readUserFile(trustPath(places))) === digest(content);
+
+export const trust = (places: Places, content: string): void => replaceUserFile(trustPath(places), digest(content));

@@ -9,8 +9,8 @@ import { type Difference, type Entry, isSameStamp, TICK_MS, Tree } from "./tree.
 
 /** The first scan leaves the rest of the limit for files to grow into. */
 const FIRST_SHARE = 0.8;
-const BATCH_BYTES = 4_000_000;
-const BATCH_ROWS = 5000;
+const BATCH_BYTES = 16_000_000;
+const BATCH_ROWS = 10_000;
 
 export class Baseline {
   readonly tree: Tree;

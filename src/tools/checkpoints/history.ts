@@ -51,11 +51,14 @@ export function readHistory(ids: string[], sources: Sources): { steps: Step[]; c
 /** The set, or why there is none. */
 function load(id: string, { store, failures }: Sources): ChangeSet | string {
   const failure = failures.get(id);
-  if (failure) return `no checkpoint could be stored (${failure})`;
+  const unstored = failure && `no checkpoint could be stored (${failure})`;
   try {
-    return store.set(id) ?? "the checkpoint could not be stored, or has been dropped to make room";
+    const set = store.set(id);
+    // A write's set is of use from the start, and a command's only once it is finished.
+    if (set?.kind === "write") return set;
+    return unstored ?? set ?? "the checkpoint could not be stored, or has been dropped to make room";
   } catch (error) {
-    return `the checkpoint cannot be read (${messageOf(error)})`;
+    return unstored ?? `the checkpoint cannot be read (${messageOf(error)})`;
   }
 }
 

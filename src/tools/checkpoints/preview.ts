@@ -12,13 +12,19 @@ const MOST_DIFFS = 50;
 const MAX_DIFF_LINES = 2000;
 
 export function describePlans(ofEdits: Plan, ofAll: Plan): Omit<FilesPreview, "cannotUndo"> {
-  const edits = describe(ofEdits, () => true);
-  const commands = describe(ofAll, (path) => !haveSameOutcome(ofEdits, ofAll, path));
-  // With commands taken back too, these turn out to need no change at all.
-  for (const { path } of [...edits.files, ...edits.conflicts]) {
-    if (!targetOf(ofAll, path) && !ofAll.clashes.has(path)) commands.files.push({ path, effect: "restore" });
-  }
-  return { edits, commands };
+  const edits = describe(ofEdits, listedIn(ofEdits));
+  const listed = [...edits.files, ...edits.conflicts].map(({ path }) => path);
+  const differing = new Set([...listedIn(ofAll), ...listed].filter((path) => !haveSameOutcome(ofEdits, ofAll, path)));
+  return { edits, commands: describe(ofAll, [...differing]) };
+}
+
+function listedIn(plan: Plan): string[] {
+  const changing = [...plan.moves.values()].filter(({ path }) => targetOf(plan, path));
+  const parents = new Set(changing.map(({ path }) => dirname(path)));
+  // That a folder comes or goes with its files needs no saying.
+  const isImplied = ({ path, current, target }: Move): boolean =>
+    parents.has(path) && (current.kind === "absent" || target.kind === "absent");
+  return [...changing.flatMap((move) => (isImplied(move) ? [] : move.path)), ...plan.clashes.keys()];
 }
 
 function targetOf({ moves }: Plan, path: string): State | undefined {
@@ -31,29 +37,27 @@ function haveSameOutcome(a: Plan, b: Plan, path: string): boolean {
   return first && second ? isSame(first, second) : a.clashes.has(path) && b.clashes.has(path);
 }
 
-function describe(plan: Plan, isWanted: (path: string) => boolean): Reversals {
-  const changing = [...plan.moves.values()].filter(({ path }) => targetOf(plan, path));
-  const parents = new Set(changing.map(({ path }) => dirname(path)));
-  // That a folder comes or goes with its files needs no saying.
-  const isImplied = ({ path, current, target }: Move): boolean =>
-    parents.has(path) && (current.kind === "absent" || target.kind === "absent");
-  const files = changing
-    .filter((move) => isWanted(move.path) && !isImplied(move))
-    .sort(byPath)
-    .map(({ path, current, target }, index): FileReversal => {
-      const effect = target.kind === "absent" ? "delete" : current.kind === "absent" ? "recreate" : "restore";
-      return { path, effect, diff: index < MOST_DIFFS ? diffBetween(path, current, target, plan) : undefined };
-    });
-  const conflicts = [...plan.clashes]
-    .flatMap(([path, clash]) => (isWanted(path) ? { path, ...clash } : []))
-    .sort(byPath)
-    .map(({ path, why, expected, current }, index) => {
-      return { path, why, diff: index < MOST_DIFFS ? diffBetween(path, expected, current, plan) : undefined };
-    });
+function describe(plan: Plan, paths: string[]): Reversals {
+  const { files, conflicts }: Reversals = { files: [], conflicts: [] };
+  for (const path of paths.sort()) {
+    const [clash, move] = [plan.clashes.get(path), targetOf(plan, path) && plan.moves.get(path)];
+    if (clash) {
+      const diff = conflicts.length < MOST_DIFFS ? diffBetween(path, clash.expected, clash.current, plan) : undefined;
+      conflicts.push({ path, why: clash.why, diff });
+    } else if (move) {
+      const diff = files.length < MOST_DIFFS ? diffBetween(path, move.current, move.target, plan) : undefined;
+      files.push({ path, effect: effectOf(move), diff });
+    } else {
+      // It is listed among the edits, and with commands taken back too it needs no change at all.
+      files.push({ path, effect: "restore" });
+    }
+  }
   return { files, conflicts };
 }
 
-const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
+function effectOf({ current, target }: Move): FileReversal["effect"] {
+  return target.kind === "absent" ? "delete" : current.kind === "absent" ? "recreate" : "restore";
+}
 
 function diffBetween(path: string, from: State, to: State, plan: Plan): FileDiff | undefined {
   const [before, after] = [textOf(from, plan), textOf(to, plan)];

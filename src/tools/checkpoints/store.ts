@@ -16,6 +16,8 @@ const SCHEMA = `
   PRAGMA user_version = ${FORMAT}`;
 const NOT_IN_BASELINE = "hash NOT IN (SELECT hash FROM baseline)";
 const LONGEST_BUSY_WAIT_MS = 5000;
+const PAGE_BYTES = 16_384;
+const CACHED_PAGES = 1000;
 const LARGEST_IDLE_JOURNAL_BYTES = 8_000_000;
 /** Trimming goes down to this share of the limit, so that it is seldom needed. */
 const TRIMMED_SHARE = 0.9;
@@ -149,7 +151,7 @@ function openDatabase(folder: string): Database {
     database.run(`PRAGMA busy_timeout = ${LONGEST_BUSY_WAIT_MS}`);
     const found = database.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
     if (found > FORMAT) throw new Error(`${path} has format ${found}, and this Tiller knows ${FORMAT}. Upgrade Tiller`);
-    database.run("PRAGMA journal_mode = WAL");
+    database.run(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA cache_size = ${CACHED_PAGES}; PRAGMA journal_mode = WAL`);
     database.run(`PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = ${LARGEST_IDLE_JOURNAL_BYTES}`);
     if (found < FORMAT) database.transaction(() => database.run(SCHEMA)).immediate();
     return database;

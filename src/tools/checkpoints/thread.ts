@@ -8,6 +8,7 @@ import type { Engine } from "./engine.ts";
 
 declare const self: Worker;
 
+type Thread = Worker & Pick<Bun.Worker, "ref" | "unref">;
 type Method = keyof Engine;
 
 interface Request {
@@ -21,7 +22,7 @@ type Reply = { number: number; value: unknown } | { number: number; error: strin
 
 export class EngineThread {
   readonly #waiting = new Map<number, PromiseWithResolvers<unknown>>();
-  #worker?: Bun.Worker;
+  #worker?: Thread;
   #calls = 0;
 
   constructor(private readonly places: Places) {}
@@ -35,8 +36,8 @@ export class EngineThread {
     return reply.promise as ReturnType<Engine[M]>;
   }
 
-  #start(): Bun.Worker {
-    const worker = new Worker(import.meta.url) as Bun.Worker;
+  #start(): Thread {
+    const worker = new Worker(import.meta.url) as Thread;
     let cause = "it gave no reason";
     worker.onmessage = ({ data }: MessageEvent<Reply>) => {
       const reply = this.#waiting.get(data.number);

@@ -15,7 +15,7 @@ export const TICK_MS = 20;
 /** The same, where they are whole seconds. */
 const COARSE_TICK_MS = 2000 + TICK_MS;
 /** Looking at fewer entries than this is about as quick as watching them. */
-const FEWEST_WATCHED = 1000;
+const FEWEST_WATCHED = 250;
 const MAX_IGNORE_FILE_BYTES = 1_000_000;
 
 type Times = Pick<Stats, "mtimeMs" | "ctimeMs" | "birthtimeMs">;
@@ -103,10 +103,17 @@ export class Tree {
       else if (!stats) this.#noteMissing(folder, name, now);
       else {
         if (!old || hasChanged(old, stats)) this.#put(folder, name, entryOf(stats, now));
+        if (stats.isDirectory()) this.#checkOn(path, stats);
         // A write through another of its names tells only that name's folder.
-        if (stats.nlink > 1 && stats.isFile()) folder.isWatched = false;
+        else if (stats.nlink > 1) folder.isWatched = false;
       }
     }
+  }
+
+  /** A watch says nothing when its folder is replaced while some process is still in it. */
+  #checkOn(path: string, stats: Stats): void {
+    const folder = this.#folders.get(path);
+    if (folder && !isListedAs(folder, stats)) this.#due.add(folder);
   }
 
   /** Also drops the entries that are no longer there, and reads the folder's ignore rules. */
@@ -114,7 +121,7 @@ export class Tree {
     const { path, entries, listed } = folder;
     const stats = statsOf(path);
     const isThere = typeof stats === "object" && stats.isDirectory();
-    const names = isThere && (listed && !listed.isRacy && isSameStamp(listed, stats) ? entries : list(path));
+    const names = isThere && (isListedAs(folder, stats) ? entries : list(path));
     if (!names) {
       folder.isWatched = false;
       return [];
@@ -196,6 +203,9 @@ export function isSameStamp(a: Details & Times, b: Details & Times): boolean {
     a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino && a.mode === b.mode
   );
 }
+
+const isListedAs = ({ listed }: Folder, stats: Stats): boolean =>
+  listed?.isRacy === false && isSameStamp(listed, stats);
 
 /** A folder's times follow its contents, which are compared one by one. */
 function hasChanged(old: Entry, stats: Stats): boolean {

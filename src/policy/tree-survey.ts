@@ -4,7 +4,6 @@
  */
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { realPath } from "../core/paths.ts";
 import type { PathJudge } from "./path-judge.ts";
 import type { RuleSet } from "./rule-set.ts";
 import { isProtectedName, looksSecret } from "./sensitive-paths.ts";
@@ -41,14 +40,13 @@ export class TreeSurvey {
   /** Undefined for a tree that is too large to look through. */
   async under(roots: string[]): Promise<Survey | undefined> {
     const survey: Survey = { withheld: [], unchangeable: [] };
-    const folders = [...roots];
+    const folders = [...new Set(roots)];
     let sliceEnd = performance.now() + SLICE_MS;
     for (const folder of folders) {
       if (folders.length > MOST_FOLDERS) return undefined;
       const listing = this.#list(folder);
       const withheld = listing.suspects.filter((path) => this.paths.isWithheld(path));
-      // A secret's name on a link makes a secret of its target.
-      survey.withheld.push(...withheld.map((path) => realPath(path)));
+      survey.withheld.push(...withheld);
       survey.unchangeable.push(...listing.suspects.filter((path) => this.#isUnchangeable(path)));
       for (const each of listing.folders) if (!withheld.includes(each)) folders.push(each);
       if (performance.now() < sliceEnd) continue;

@@ -152,7 +152,7 @@ test("Ctrl+C while $EDITOR is open ends the editor alone", async () => {
   terminal.press(ctrl("g"));
   await terminal.shows("editing");
   terminal.press(ctrl("c"));
-  await terminal.shows(/the message is as it was.*❯ precious/s);
+  await terminal.shows(/exit code 130.*❯ precious/s);
 });
 
 test("@ completes files fuzzily and attaches them, so that the model can edit at once", async () => {

@@ -9,7 +9,7 @@ test("neighbouring reads run side by side, and other calls run alone, in call or
   const world = await createWorld({ script, files: { a: "old\n", b: "b\n" } });
   const { events } = await world.prompt();
 
-  const steps = events.filter((event) => event.type.startsWith("call_")).map((event) => event.type.slice(5));
+  const steps = events.filter((event) => /^call_(started|ended)/.test(event.type)).map((event) => event.type.slice(5));
   expect(steps.join(" ")).toBe("started started ended ended started ended started ended started ended");
   const results = world.model.requests[1].results;
   expect([results[0], results[3], results[4]].map((text) => text.match(/old|new/)[0])).toEqual(["old", "new", "new"]);

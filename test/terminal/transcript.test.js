@@ -57,11 +57,11 @@ test("the transcript holds what the inline view leaves out: whole prompts, outpu
 test("keys scroll by the row and the page, and to both ends", async () => {
   const terminal = await pagerAfter([`${lines(1, 100).join("\n")}\nOver.`]);
   for (const [keys, top, position] of [
-    ["k", "Line 78.", "step 2 of 3, 99%"],
-    ["b", "Line 57.", "step 2 of 3, 78%"],
-    [KEYS.down, "Line 58.", "step 2 of 3, 79%"],
+    ["k", "Line 78.", "at step 2 of 3, 99%"],
+    ["b", "Line 57.", "at step 2 of 3, 78%"],
+    [KEYS.down, "Line 58.", "at step 2 of 3, 79%"],
     ["gk", "", "top"],
-    [KEYS.pageDown, "Line 19.", "step 2 of 3, 41%"],
+    [KEYS.pageDown, "Line 19.", "at step 2 of 3, 41%"],
     ["Gj", "Line 79.", "end"],
   ]) {
     terminal.press(keys);
@@ -92,7 +92,7 @@ test("the same text stays at the top when the window is resized", async () => {
   const words = Array.from({ length: 2000 }, (_, n) => `w${n}`);
   const terminal = await pagerAfter([`${words.join(" ")}\n\nOver.`], { columns: 120 });
   terminal.press("bb");
-  await terminal.shows("step 2");
+  await terminal.shows("at step 2");
   const before = terminal.screen();
   terminal.resize(60, 15);
   await terminal.shows(/Transcript.*esc close$/);

@@ -157,7 +157,12 @@ export class QuestionDialog {
       return isSelected ? rows.map(theme.selected) : isReady ? rows : rows.map(theme.faint);
     });
     const keys = this.#options.map(({ key }) => key).join(", ");
-    return [...rows, theme.faint(isReady ? `  Press ${keys}, or ${keyFor("cancel")} to refuse, twice to stop` : "  …")];
+    return [
+      ...rows,
+      theme.faint(
+        isReady ? `  Press ${keys}, or ${keyFor("cancel")} to refuse${width < 52 ? "" : ", twice to stop"}` : "  …",
+      ),
+    ];
   }
 }
 

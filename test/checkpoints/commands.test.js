@@ -1,6 +1,7 @@
 import { expect, setSystemTime, test } from "bun:test";
 import { closeSync, openSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { TICK_MS } from "../../src/tools/checkpoints/tree.ts";
 import { defer, put, until } from "../support/world.js";
 import { createProject, TEN } from "./support.js";
 
@@ -8,7 +9,7 @@ const SETUP = `
   mkdir -p src/deep empty; echo one > src/one; echo two > src/deep/two; echo text > a; echo other > b
   printf '\\xff\\0\\xfe' > binary; printf 'caf\\xe9\\r\\n' > latin; echo run > tool; chmod 755 tool
   echo key > private; chmod 600 private; echo fixed > fixed; chmod 444 fixed
-  ln -s a link; ln -s nowhere dangling; ln -s src linked-folder; echo twin > twin; ln twin src/twin`;
+  ln -s a link; ln -s nowhere dangling; ln -s src linked-folder; mkdir left right; echo twin > left/twin; ln left/twin right/twin`;
 
 const COMMANDS = [
   "echo new > c; mkdir -p x/y/z; echo deep > x/y/z/f; echo in > empty/f",
@@ -23,20 +24,25 @@ const COMMANDS = [
   "mv src ../moved; ln -s ../moved src",
   "mv src lib; mv a b; echo x >> b",
   "mv src tmp; mv empty src; mv tmp empty",
-  "echo more >> twin",
+  "echo more >> left/twin",
   "ln -f a b",
   "ln a src/deep/alias; echo more >> src/deep/alias",
   `for name in ' x ' $'new\\nline' '*' -- 'back\\slash' __proto__ 'é😀' '�' '{a,b}'; do echo x > "./$name"; mkdir "src/$name"; echo y > "src/$name/f"; done`,
 ];
 
-/** So many files that scans rely on a watcher, where the system has one. */
-const PADDING = "mkdir .padding; (cd .padding; touch {1..300})";
+/** Adds so many files that scans rely on a watcher, where the system has one, and waits until they trust it. */
+async function enlarge(project) {
+  project.user("mkdir .padding; cd .padding; touch {1..300}");
+  await project.engine.warmUp();
+  await until(() => Date.now() > statSync(project.path(".padding")).ctimeMs + TICK_MS);
+  await project.run("true");
+}
 
 for (const size of ["small", "large"]) {
   test.each(COMMANDS)(`in a ${size} project, a rewind takes back, and a redo repeats: %s`, async (command) => {
     const project = createProject();
-    project.user(size === "large" ? `${SETUP}; ${PADDING}` : SETUP);
-    await project.run("true");
+    project.user(SETUP);
+    if (size === "large") await enlarge(project);
     const before = project.snapshot();
     await project.run(command);
     const after = project.snapshot();
@@ -51,8 +57,7 @@ for (const size of ["small", "large"]) {
 
 test("in a large project, folders that were moved or made anew are still followed", async () => {
   const project = createProject({ "a/b/c/f": "one\n", "d/f": "two\n" });
-  project.user(PADDING);
-  await project.run("true");
+  await enlarge(project);
   await project.run("mv a ../away; cp -r ../away a; rm -r d; mkdir d; echo again > d/f");
   const before = project.snapshot();
   await project.run("echo x >> a/b/c/f; echo x >> d/f; echo x >> ../away/b/c/f");
@@ -63,18 +68,25 @@ test("in a large project, folders that were moved or made anew are still followe
 
 test("in a large project, a folder is followed that took the place of one still in use", async () => {
   const project = createProject();
-  project.user(`${PADDING}; mkdir empty`);
-  await project.run("true");
+  project.user("mkdir empty");
+  await enlarge(project);
   const held = openSync(project.path("empty"));
   defer(() => closeSync(held));
   await project.run("rmdir empty; mkdir empty; touch empty/f");
   expect((await project.preview()).commands).toEqual(["delete empty/f"]);
 });
 
+test("in a large project, a file is followed that is changed through a hard link outside", async () => {
+  const project = createProject({ "sub/f": "one\n" });
+  project.user("ln sub/f ../alias");
+  await enlarge(project);
+  await project.run("echo x >> ../alias");
+  expect((await project.preview()).commands).toEqual(["restore sub/f"]);
+});
+
 test("in a large project, a change is found behind more events than the system will queue", async () => {
   const project = createProject({ "noisy/a": "", "noisy/b": "", "quiet/f": "one\n" });
-  project.user(PADDING);
-  await project.run("true");
+  await enlarge(project);
   await project.run("for n in {1..6000}; do : >> noisy/a; : >> noisy/b; : >> noisy/.x; done; echo x >> quiet/f");
   expect((await project.preview()).commands).toEqual(["delete noisy/.x", "restore quiet/f"]);
 });

@@ -109,6 +109,15 @@ test("commands' changes are listed apart, and stay unless asked for", async () =
   expect(project.snapshot()).toEqual([`a 100644 ${TEN}`]);
 });
 
+test("a file that nobody else touched comes back exactly, though a rewind of its edits had to merge", async () => {
+  const project = createProject({ a: lines(..."xx") });
+  await project.write("a", lines(..."xyxy"));
+  await project.run("printf '%s\\n' z x x y > a");
+  await project.rewind({ includesCommands: false });
+  await project.rewind();
+  expect(project.read("a")).toBe(lines(..."xx"));
+});
+
 test("a change and its rewind cancel out, whatever the user then does to those lines", async () => {
   const project = createProject({ a: TEN });
   await project.edit("a", "b", "B");

@@ -5,6 +5,7 @@
 import { Database } from "bun:sqlite";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
+import { codeOf } from "../files/errors.ts";
 import { hashOf } from "../files/versions.ts";
 import type { ChangeSet } from "./change-set.ts";
 
@@ -151,12 +152,24 @@ function openDatabase(folder: string): Database {
     database.run(`PRAGMA busy_timeout = ${LONGEST_BUSY_WAIT_MS}`);
     const found = database.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
     if (found > FORMAT) throw new Error(`${path} has format ${found}, and this Tiller knows ${FORMAT}. Upgrade Tiller`);
-    database.run(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA cache_size = ${CACHED_PAGES}; PRAGMA journal_mode = WAL`);
+    database.run(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA cache_size = ${CACHED_PAGES}`);
+    switchToWal(database);
     database.run(`PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = ${LARGEST_IDLE_JOURNAL_BYTES}`);
     if (found < FORMAT) database.transaction(() => database.run(SCHEMA)).immediate();
     return database;
   } catch (error) {
     database.close();
     throw error;
+  }
+}
+
+/** When two Tillers create the database at once, SQLite refuses one of them this without waiting. */
+function switchToWal(database: Database): void {
+  for (const deadline = performance.now() + LONGEST_BUSY_WAIT_MS; ; Bun.sleepSync(1)) {
+    try {
+      return void database.run("PRAGMA journal_mode = WAL");
+    } catch (error) {
+      if (codeOf(error) !== "SQLITE_BUSY" || performance.now() > deadline) throw error;
+    }
   }
 }

@@ -110,7 +110,7 @@ export class Tree {
     }
   }
 
-  /** A watch says nothing when its folder is replaced while some process is still in it. */
+  /** A watch says nothing when its folder's parent is swapped, or it is itself replaced while a process is in it. */
   #checkOn(path: string, stats: Stats): void {
     const folder = this.#folders.get(path);
     if (folder && !isListedAs(folder, stats)) this.#due.add(folder);

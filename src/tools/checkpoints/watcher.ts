@@ -79,8 +79,7 @@ function openInotify(): Watcher | undefined {
         if (length === 0) return isComplete ? changed : undefined;
         for (let at = 0; at < length; at += EVENT_BYTES + buffer.readUInt32LE(at + 12)) {
           const [id, mask] = [buffer.readInt32LE(at), buffer.readUInt32LE(at + 4)];
-          // A folder that moves takes along the watches of all below it, which get no event.
-          if (mask & (IN.Q_OVERFLOW | IN.MOVE_SELF)) isComplete = false;
+          if (mask & IN.Q_OVERFLOW) isComplete = false;
           changed.add(folders.get(id) ?? "");
           if (mask & IN.IGNORED) folders.delete(id);
         }

@@ -28,19 +28,21 @@ const parameters = z.strictObject({
     ),
 });
 
-export const bashTool = ({ env }: ToolSetup): Tool<z.infer<typeof parameters>> => ({
+export const bashTool = ({ env, sandbox }: ToolSetup): Tool<z.infer<typeof parameters>> => ({
   name: "bash",
   description,
   parameters,
   readsOnly: false,
   async prepare({ command, timeout = DEFAULT_TIMEOUT_MS, outside_sandbox }, context) {
     if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character. Use printf '\\0'.");
-    const cwd = isFolder(context.shellCwd) ? context.shellCwd : context.cwd;
+    // Some models fill in every argument, with nothing if they have nothing to say.
+    const outside = outside_sandbox?.trim() || undefined;
+    const { shellCwd } = context;
+    const cwd = isFolder(shellCwd) || (!outside && (await sandbox?.hasOwnFolder(shellCwd))) ? shellCwd : context.cwd;
     const { runCommand } = await import("./process/shell.ts");
     return {
-      // Some models fill in every argument, with nothing if they have nothing to say.
-      access: { kind: "execute", command, cwd, outside: outside_sandbox?.trim() || undefined },
-      run: () => runCommand({ command, cwd, env, timeoutMs: timeout }, context),
+      access: { kind: "execute", command, cwd, outside },
+      run: ({ confinement }) => runCommand({ command, cwd, env, timeoutMs: timeout, sandbox, confinement }, context),
     };
   },
 });

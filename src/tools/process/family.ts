@@ -4,7 +4,7 @@
  */
 import { readdirSync, readFileSync } from "node:fs";
 
-/** The waits between looks at a family that was told to end. After the last, about a second in all, it is killed. */
+/** The waits between looks at a family that was signalled: about a second in all. */
 const PATIENCE_MS = [2, 4, 8, 16, 32, 64, 125, 250, 250, 250];
 
 /** Signal 0 sends nothing. Returns whether the group exists. */
@@ -18,16 +18,21 @@ export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean 
 
 /** Resolves with whether there was anything to end. */
 export async function endFamily(session: number): Promise<boolean> {
-  let groups = liveGroups(session);
-  if (groups.length === 0) return false;
-  for (const group of groups) signalGroup(group, "SIGTERM");
+  const groups = liveGroups(session);
+  await signalAndWait(session, await signalAndWait(session, groups, "SIGTERM"), "SIGKILL");
+  return groups.length > 0;
+}
+
+/** Resolves with the groups that are left. */
+async function signalAndWait(session: number, groups: number[], signal: NodeJS.Signals): Promise<number[]> {
+  for (const group of groups) signalGroup(group, signal);
+  let left = groups;
   for (const wait of PATIENCE_MS) {
+    if (left.length === 0) break;
     await Bun.sleep(wait);
-    groups = liveGroups(session);
-    if (groups.length === 0) break;
+    left = liveGroups(session);
   }
-  for (const group of groups) signalGroup(group, "SIGKILL");
-  return true;
+  return left;
 }
 
 function liveGroups(session: number): number[] {

@@ -35,6 +35,11 @@ export interface Child {
 export type Exit = { kind: "exited"; code: number } | { kind: "signalled"; signal: string };
 export type Ending = Exit | { kind: "timedOut" } | { kind: "aborted" };
 
+export interface Outcome {
+  ending: Ending;
+  leftProcesses: boolean;
+}
+
 export interface Watch {
   timeoutMs: number;
   signal: AbortSignal;
@@ -62,7 +67,7 @@ export function start({ argv, cwd, env, input = "" }: Program): Child {
 }
 
 /** Passes on a child's output until it exits or must stop. When this resolves, nothing of its family runs. */
-export async function finish(child: Child, watch: Watch): Promise<{ ending: Ending; leftProcesses: boolean }> {
+export async function finish(child: Child, watch: Watch): Promise<Outcome> {
   const channels = [follow(Bun.file(child.stdout).stream(), watch.onStdout), follow(child.stderr, watch.onStderr)];
   const closed = Promise.all(channels.map((channel) => channel.closed)).then(() => true);
   const drain = (): Promise<boolean> => within(DRAIN_MS, closed, false);

@@ -1,8 +1,12 @@
 /** Runs one command in a fresh bash, and words what happened for the model. */
+import type { Confinement } from "../../core/sandbox.ts";
 import { type ToolContext, ToolError } from "../../core/tool.ts";
 import type { ToolResult } from "../../protocol/events.ts";
 import { isFolder } from "../files/paths.ts";
 import { counted, textResult, withNotes } from "../results.ts";
+import { findBlock, WAY_OUT } from "../sandbox/blocks.ts";
+import type { ConfinedOutcome, ConfinedWatch } from "../sandbox/enclosure.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import { HeadAndTail, LiveOutput, Tail } from "./output.ts";
 import { type Ending, finish, type Program, start } from "./runner.ts";
 
@@ -23,6 +27,8 @@ const UNATTENDED = {
   DEBIAN_FRONTEND: "noninteractive",
   TERM: "dumb",
 };
+/** Otherwise `git status` writes the index, though it only reads. */
+const NO_SIDE_EFFECTS = { GIT_OPTIONAL_LOCKS: "0" };
 
 /**
  * The command comes on stdin, since an argument holds only 128 kB, and runs only if its closing NUL came too. The
@@ -39,19 +45,29 @@ const WRAPPER = [
   'exit "$__tiller_status"',
 ].join("; ");
 const MAX_REPORT_BYTES = 16_000;
+const MOST_NEWS = 4;
+const BLOCKED = "blocked by the sandbox";
 
 interface Command {
   command: string;
   cwd: string;
   env: Record<string, string>;
   timeoutMs: number;
+  sandbox?: Sandbox;
+  confinement?: Confinement;
+}
+
+interface Verdict extends Pick<ToolResult, "status"> {
+  summary: string;
+  notes: string[];
 }
 
 export async function runCommand(command: Command, context: ToolContext): Promise<ToolResult> {
   const output = new HeadAndTail();
   using live = new LiveOutput(context.showOutput);
   const reports = new Tail(MAX_REPORT_BYTES);
-  const { ending, leftProcesses } = await finish(start(shellFor(command)), {
+  const news: string[] = [];
+  const { ending, leftProcesses, undone } = await runShell(command, {
     timeoutMs: command.timeoutMs,
     signal: context.signal,
     onStdout(bytes) {
@@ -59,61 +75,77 @@ export async function runCommand(command: Command, context: ToolContext): Promis
       live.add(bytes);
     },
     onStderr: (bytes) => reports.add(bytes),
+    onNews(text) {
+      if (news.length < MOST_NEWS) news.push(text);
+      live.add(Buffer.from(`[${text}]\n`));
+    },
   });
 
   const shellCwd = /\0(\/[^\0]*)\n$/.exec(reports.bytes.toString())?.[1] ?? command.cwd;
   const body = output.text().replace(/\n$/, "");
-  const { status, summary, note } = judge(ending, command.timeoutMs, body);
+  const verdict: Verdict =
+    undone.length > 0
+      ? { status: "error", summary: BLOCKED, notes: [...undone, `The sandbox stops a command at that. ${WAY_OUT}`] }
+      : withBlock(judge(ending, command.timeoutMs, body), body, command.confinement);
   const notes = [
-    note,
-    leftProcesses && "Processes left in the background were ended.",
+    ...verdict.notes,
+    ...news,
+    leftProcesses && undone.length === 0 && "Processes left in the background were ended.",
     command.cwd !== context.shellCwd &&
       "The last working folder is gone, so this ran in the session's starting folder.",
     shellCwd !== command.cwd && `The working folder is now ${shellCwd}`,
-  ];
-  return {
-    ...textResult(
-      withNotes(
-        body,
-        notes.filter((each) => typeof each === "string"),
-      ),
-      summary,
-      status,
-    ),
-    shellCwd,
-  };
+  ].filter((note) => typeof note === "string");
+  return { ...textResult(withNotes(body, notes), verdict.summary, verdict.status), shellCwd };
+}
+
+async function runShell(command: Command, watch: ConfinedWatch): Promise<ConfinedOutcome> {
+  const { sandbox, confinement, cwd } = command;
+  if (confinement) {
+    if (!sandbox) throw new ToolError("The command was not run: it must be confined, and there is no sandbox.");
+    return sandbox.run(shellFor(command), confinement, watch);
+  }
+  if (!isFolder(cwd)) {
+    const problem = (await sandbox?.hasOwnFolder(cwd)) ? "is only in the sandbox. Leave it first, with cd" : "is gone";
+    throw new ToolError(`The command was not run: its working folder, ${cwd}, ${problem}.`);
+  }
+  return { ...(await finish(start(shellFor(command)), watch)), undone: [] };
 }
 
 function shellFor({ command, cwd, env }: Command): Program {
-  if (!isFolder(cwd)) throw new ToolError(`The command was not run: its working folder, ${cwd}, is gone.`);
   const bash = Bun.which("bash", { PATH: env.PATH ?? "" });
   if (!bash) throw new ToolError("The command was not run: bash is not on the PATH. The user needs to install it.");
   // With a socket for stdin, bash would take its caller for a remote login and read ~/.bashrc.
   const argv = [bash, "--norc", "-c", WRAPPER, "bash"];
-  return { argv, cwd, env: { ...env, ...UNATTENDED, PWD: cwd }, input: `${command}\0` };
+  return { argv, cwd, env: { ...env, ...UNATTENDED, ...NO_SIDE_EFFECTS, PWD: cwd }, input: `${command}\0` };
 }
 
-function judge(
-  ending: Ending,
-  timeoutMs: number,
-  body: string,
-): Pick<ToolResult, "status"> & { summary: string; note?: string } {
+function judge(ending: Ending, timeoutMs: number, body: string): Verdict {
   switch (ending.kind) {
     case "exited":
       if (ending.code !== 0)
-        return { status: "error", summary: `exit ${ending.code}`, note: `Exit code ${ending.code}` };
+        return { status: "error", summary: `exit ${ending.code}`, notes: [`Exit code ${ending.code}`] };
       return body
-        ? { status: "ok", summary: counted(body.split("\n").length, "line") }
-        : { status: "ok", summary: "no output", note: "No output" };
+        ? { status: "ok", summary: counted(body.split("\n").length, "line"), notes: [] }
+        : { status: "ok", summary: "no output", notes: ["No output"] };
     case "signalled":
-      return { status: "error", summary: ending.signal, note: `Ended by ${ending.signal}` };
+      return { status: "error", summary: ending.signal, notes: [`Ended by ${ending.signal}`] };
     case "timedOut":
       return {
         status: "error",
         summary: "timed out",
-        note: `Timed out after ${timeoutMs} ms and was ended. If it needs longer, raise timeout.`,
+        notes: [`Timed out after ${timeoutMs} ms and was ended. If it needs longer, raise timeout.`],
       };
     case "aborted":
-      return { status: "interrupted", summary: "interrupted", note: "Interrupted before it finished." };
+      return { status: "interrupted", summary: "interrupted", notes: ["Interrupted before it finished."] };
   }
+}
+
+/** A pipe hides a failure, so a success gets the note too, unless it only read: then it is quoting some file. */
+function withBlock(verdict: Verdict, body: string, confinement?: Confinement): Verdict {
+  const hasFailed = verdict.status === "error";
+  const block = confinement && (hasFailed || confinement.writable.length > 0) && findBlock(body, confinement);
+  if (!block) return verdict;
+  const isLikely = hasFailed && !block.isDoubtful;
+  const note = `The sandbox ${isLikely ? "seems to" : "may"} have blocked this. ${block.cause} ${WAY_OUT}`;
+  return { ...verdict, summary: isLikely ? BLOCKED : verdict.summary, notes: [...verdict.notes, note] };
 }

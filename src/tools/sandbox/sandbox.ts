@@ -1,5 +1,9 @@
-/** One session's sandbox. It costs nothing until it is first needed. */
-import type { SandboxStatus } from "../../core/sandbox.ts";
+/** One session's sandbox. It costs nothing until it is first needed, and runs nothing unless its self-test passed. */
+import type { Confinement, SandboxStatus } from "../../core/sandbox.ts";
+import { ToolError } from "../../core/tool.ts";
+import { messageOf } from "../../protocol/describe.ts";
+import type { Program } from "../process/runner.ts";
+import type { ConfinedOutcome, ConfinedWatch, Enclosure } from "./enclosure.ts";
 
 export interface SandboxSetup {
   /** The environment of child processes. */
@@ -14,11 +18,41 @@ export interface SandboxSetup {
 }
 
 export class Sandbox {
-  constructor(readonly setup: SandboxSetup) {}
+  #opened?: Promise<Enclosure>;
 
-  async status(): Promise<SandboxStatus> {
-    return { isOn: false, why: "this build has none." };
+  constructor(private readonly setup: SandboxSetup) {}
+
+  status(): Promise<SandboxStatus> {
+    return this.#open().then(
+      ({ name }) => ({ isOn: true, name }),
+      (error) => ({ isOn: false, why: messageOf(error) }),
+    );
   }
 
-  async close(): Promise<void> {}
+  /** Like `finish(start(program), watch)`. It rejects, with nothing run, if the confinement cannot be applied. */
+  async run(program: Program, confinement: Confinement, watch: ConfinedWatch): Promise<ConfinedOutcome> {
+    try {
+      return await (await this.#open()).run(program, confinement, watch);
+    } catch (error) {
+      throw new ToolError(`The sandbox failed: ${messageOf(error)}`);
+    }
+  }
+
+  /** Whether commands have made this folder in a /tmp that only they see. */
+  async hasOwnFolder(path: string): Promise<boolean> {
+    return (await this.#ifOpen())?.hasOwnFolder(path) ?? false;
+  }
+
+  async close(): Promise<void> {
+    await (await this.#ifOpen())?.close();
+  }
+
+  #open(): Promise<Enclosure> {
+    this.#opened ??= import("./open.ts").then(({ openEnclosure }) => openEnclosure(this.setup));
+    return this.#opened;
+  }
+
+  async #ifOpen(): Promise<Enclosure | undefined> {
+    return this.#opened?.catch(() => undefined);
+  }
 }

@@ -16,7 +16,10 @@ export interface PathUse {
   isRedirect?: boolean;
 }
 
-/** One simple command, wherever it stands: in a chain, a pipe, a substitution, a wrapper or `sh -c`. */
+/**
+ * One simple command, wherever it stands: in a chain, a pipe, a substitution, a wrapper or `sh -c`. What acts apart
+ * from any command is a part too, so that no rule for a program covers it: `> $FILE`, `PATH=bin`, `$((unknown))`.
+ */
 export interface CommandPart {
   /** What an allow rule must match: its words, unquoted and joined by spaces, less harmless wrappers and redirects. */
   text: string;

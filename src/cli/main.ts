@@ -7,8 +7,10 @@ import { parseOptions, requestedFormat } from "./options.ts";
 type Subcommand = (args: string[]) => Promise<number>;
 
 const SUBCOMMANDS = new Map<string | undefined, () => Promise<Subcommand>>([
+  ["trust", async () => (await import("./trust.ts")).runTrust],
   ["demo", async () => (await import("./demo/demo.ts")).runDemo],
   ["replay", async () => (await import("./replay.ts")).runReplay],
+  ["__sandbox", async () => (await import("../tools/sandbox/helper.ts")).runHelper],
 ]);
 
 async function main(args: string[]): Promise<number> {

@@ -221,7 +221,7 @@ test("always allow shows one narrow rule a part, stores them on the user's side,
   });
   const terminal = await startTiller(world, [], { columns: 120 });
   await terminal.submit("go");
-  await terminal.answer("4. Always allow Bash(git init *), Bash(git add *) in this project", "4");
+  await terminal.answer("4. Always allow Bash(git init -q), Bash(git add *) in this project", "4");
   await terminal.shows("Done.");
   expect(readdirSync(world.project)).toEqual([".git"]);
   expect((await world.prompt("more", [])).results[0].status).toBe("ok");

@@ -1,4 +1,5 @@
 /** Decides about a command line: whether it may run, and whether in the sandbox. */
+import { existsSync } from "node:fs";
 import { isInside, nameFrom } from "../core/paths.ts";
 import type { Circumstances, Decision } from "../core/policy.ts";
 import type { SandboxStatus } from "../core/sandbox.ts";
@@ -15,7 +16,9 @@ import { CommandReach } from "./command-reach.ts";
 import { BYPASSED, builtIn, byRule, GRANTED, isGranted, PLAN_ONLY } from "./decisions.ts";
 import type { PathJudge } from "./path-judge.ts";
 import type { ReadyRule, RuleSet } from "./rule-set.ts";
+import { namesCommand } from "./rules.ts";
 import type { PolicySettings } from "./settings.ts";
+import { NOT_ENTERED } from "./tree-survey.ts";
 
 const LONGEST_REASON = 200;
 const SANDBOXED: Decision = { verdict: "allow", by: "mode", why: "acceptEdits runs it in the sandbox." };
@@ -70,7 +73,13 @@ export class CommandJudge {
     const [ofCommand] = this.rules.forCommand(verdict, "bash", spellings);
     const [ofLeaving] = outside === undefined ? [] : this.rules.forCommand(verdict, "unsandboxed", spellings);
     const kind = verdict === "deny" ? "denied" : "asked";
-    return ofCommand ?? ofLeaving ?? uses.flatMap(({ finding }) => (finding.kind === kind ? finding.rule : []))[0];
+    const [ofPath] = uses.flatMap(({ finding }) => (finding.kind === kind ? finding.rule : []));
+    // To move or delete a folder is to change all that is in it.
+    const written = uses.filter(({ use, real }) => use === "write" && real !== this.settings.projectRoot);
+    const below = this.rules
+      .restrictedPaths("write")
+      .filter((path) => written.some(({ real }) => isInside(real, path)) && existsSync(path));
+    return ofCommand ?? ofLeaving ?? ofPath ?? below.flatMap((path) => this.rules.forPath(verdict, "write", [path]))[0];
   }
 
   /** With nobody to ask and no sandbox, what a deny rule may cover is refused. */
@@ -94,7 +103,9 @@ export class CommandJudge {
         if (finding.kind === "secret") return builtIn("ask", `It reads ${name}, which may hold secrets.`);
         if (finding.kind === "protected")
           return builtIn("ask", `It changes ${name}, which can grant rights or run later.`);
-        const isExcused = (allowedBy && use !== "write") || (sandbox.isOn && this.#belongsToSandbox(real));
+        const isExcused =
+          (allowedBy?.specifier?.includes("*") === false && use !== "write") ||
+          (sandbox.isOn && this.#belongsToSandbox(real));
         if (finding.kind === "outside" && !isExcused) return builtIn("ask", `It uses ${name}, outside the project.`);
       }
     }
@@ -105,7 +116,7 @@ export class CommandJudge {
   async #withoutQuestion({ access, line, sandbox, mode, acceptsEdits }: Case): Promise<Decision | undefined> {
     const allowed = allowedByItself(line, acceptsEdits);
     const isAskedOut = access.outside !== undefined;
-    const isLetOut = allowed && (isAskedOut || this.#needsOutside(line)) && this.#rulesLetOut(line);
+    const isLetOut = allowed && (isAskedOut || this.#needsOutside(line)) && this.#rulesLetOut(line, access.cwd);
     const isConfined = sandbox.isOn && !isLetOut;
     const ruling = allowed ?? (isConfined && mode === "acceptEdits" ? SANDBOXED : undefined);
     if (!ruling || (isConfined && isAskedOut) || (await this.#reach.exposure(line, { isConfined }))) return undefined;
@@ -160,10 +171,13 @@ export class CommandJudge {
     return parts.some((part) => part.needsOutside || part.uses.some(isBeyond));
   }
 
-  /** A rule for a program lets it out only if it is of no use inside. Otherwise that takes a rule of its own. */
-  #rulesLetOut({ parts }: Line): boolean {
+  /** A rule that names a command lets it out if it is of no use inside. Otherwise that takes a rule of its own. */
+  #rulesLetOut({ parts, uses }: Line, cwd: string): boolean {
+    // Nothing watches what sandboxed commands leave in those folders, such as a repository with hooks.
+    if ([cwd, ...uses.map(({ real }) => real)].some((path) => path.split("/").some((name) => NOT_ENTERED.has(name))))
+      return false;
     const isLetOut = (part: JudgedPart): boolean =>
-      part.needsOutside ||
+      (part.needsOutside && namesCommand(part.allowedBy?.specifier)) ||
       (part.onlyReads && this.#needsOutside({ parts: [part] })) ||
       this.rules.forCommand("allow", "unsandboxed", [part.text]).length > 0;
     return parts.some(isLetOut) && parts.every((part) => isLetOut(part) || part.onlyReads);
@@ -181,10 +195,10 @@ function allowedByItself({ parts, uses, onlyReads }: Line, acceptsEdits: boolean
 
 /** One narrow rule for each part that needs one. None if they would not be enough to let it run unasked. */
 function rulesToStore({ line: { parts, uses, unclear }, access, sandbox, acceptsEdits }: Case): string[] | undefined {
-  const isGuarded = ({ finding: { kind }, use }: JudgedUse, { onlyReads }: JudgedPart): boolean =>
-    kind === "secret" || kind === "protected" || (kind === "outside" && (use === "write" || onlyReads));
+  const isGuarded = ({ finding: { kind } }: JudgedUse): boolean =>
+    kind === "secret" || kind === "protected" || kind === "outside";
   const needing = parts.filter((part) => !part.onlyReads);
-  if (unclear || parts.some((part) => part.uses.some((use) => isGuarded(use, part)))) return undefined;
+  if (unclear || uses.some(isGuarded)) return undefined;
   if ((!acceptsEdits && uses.some(isUnallowedRedirect)) || !needing.every((part) => part.suggestion)) return undefined;
   const rules = needing.flatMap(({ suggestion, allowedBy, needsOutside }) => [
     ...(allowedBy ? [] : [`Bash(${suggestion})`]),

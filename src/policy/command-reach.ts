@@ -1,5 +1,6 @@
 /** What a command could get at without naming it, and the confinement that keeps it from that. */
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { isInside, nameFrom } from "../core/paths.ts";
 import type { Decision } from "../core/policy.ts";
 import type { Confinement } from "../core/sandbox.ts";
@@ -7,17 +8,24 @@ import { isTree, type JudgedPart, type Line, targetOf } from "./command-line.ts"
 import { builtIn, byRule } from "./decisions.ts";
 import type { PathJudge } from "./path-judge.ts";
 import type { RuleSet } from "./rule-set.ts";
-import { looksSecret, PROTECTED_NAMES } from "./sensitive-paths.ts";
+import { isProtectedName, mayBeSecret, PROTECTED_NAMES } from "./sensitive-paths.ts";
 import type { PolicySettings } from "./settings.ts";
-import { deletedFiles, trackedFiles } from "./tracked-files.ts";
-import { TreeSurvey } from "./tree-survey.ts";
+import { changedFiles, everTrackedFiles, trackedFiles } from "./tracked-files.ts";
+import { type Survey, TreeSurvey } from "./tree-survey.ts";
 
-/** Git commands that can show what is no longer in the working tree. */
-const SHOWS_HISTORY = /\b(log|show|stash|whatchanged)\b|[~^]|\.\./;
+/** How much of what git has stored a command can show. What is not plainly of the present counts as history. */
+function depthOf({ text, aliases }: JudgedPart, root: string): "changes" | "files" | "history" {
+  const spelling = [text, ...aliases].find((each) => /^git (diff|grep|blame)( |$)/.test(each));
+  if (!spelling) return "history";
+  const [, command, ...args] = (spelling.split(/ --( |$)/)[0] ?? "").split(" ");
+  const revisions = args.filter((arg) => !arg.startsWith("-") && arg !== "HEAD" && !existsSync(join(root, arg)));
+  if (revisions.length > (command === "grep" ? 1 : 0)) return "history";
+  return command === "diff" ? "changes" : "files";
+}
 
 export class CommandReach {
   readonly #survey: TreeSurvey;
-  #deleted?: Promise<string[]>;
+  #everTracked?: Promise<string[]>;
 
   constructor(
     private readonly rules: RuleSet,
@@ -28,12 +36,17 @@ export class CommandReach {
   }
 
   /** An objection, if it would show a withheld file by a recursive read, or out of git. */
-  async exposure({ parts, uses }: Line, { isConfined }: { isConfined: boolean }): Promise<Decision | undefined> {
+  async exposure(
+    { parts, uses, onlyReads }: Line,
+    { isConfined }: { isConfined: boolean },
+  ): Promise<Decision | undefined> {
     const trees = isConfined ? [] : uses.filter(isTree);
     const survey = await this.#survey.under(trees.map((use) => use.real));
     if (!survey) return builtIn("ask", "It reads a tree that is too large to check for secrets.");
 
-    const exposed = [...survey.withheld, ...(await this.#withheldInGit(parts))];
+    const hidesSecrets = isConfined && (!onlyReads || uses.some(isTree));
+    const inGit = await Promise.all(parts.map((part) => this.#withheldInGit(part, hidesSecrets)));
+    const exposed = [...survey.withheld, ...inGit.flat()];
     const [rule] = exposed.flatMap((path) => this.rules.forPath("deny", "read", [path]));
     if (rule)
       return {
@@ -72,20 +85,30 @@ export class CommandReach {
     return {
       writable,
       protected: [...new Set(fixed.filter(isWritable).flatMap((path) => [path, targetOf(path)]))].filter(isWritable),
+      findNewcomers: onlyReads ? undefined : () => this.#newcomers(survey),
       hidden: [...hidden].filter((path) => !named.some(({ real }) => isInside(path, real))),
     };
   }
 
-  async #withheldInGit(parts: JudgedPart[]): Promise<string[]> {
-    const showing = parts.filter((part) => part.uses.some(({ use }) => use === "tracked"));
-    if (showing.length === 0) return [];
+  async #newcomers(before: Survey): Promise<string[]> {
+    const known = new Set(before.unchangeable);
+    const now = (await this.#survey.under(this.paths.roots))?.unchangeable ?? [];
+    return now.filter((path) => !known.has(path) && isProtectedName(basename(path)));
+  }
+
+  /** To git, a file that the sandbox hides has changed. */
+  async #withheldInGit(part: JudgedPart, hidesSecrets: boolean): Promise<string[]> {
+    const shown = part.uses.filter(({ use }) => use === "tracked");
+    if (shown.length === 0) return [];
     const { projectRoot } = this.settings;
-    const needsHistory = showing.some((part) => SHOWS_HISTORY.test(part.text));
-    if (needsHistory) this.#deleted ??= deletedFiles(projectRoot);
-    const stored = (await trackedFiles(projectRoot)).concat((needsHistory && (await this.#deleted)) || []);
-    const shown = showing.flatMap((part) => part.uses.filter(({ use }) => use === "tracked"));
-    return stored
-      .filter((path) => looksSecret(path) || this.rules.restricts(path))
+    const depth = depthOf(part, projectRoot);
+    if (depth === "history") this.#everTracked ??= everTrackedFiles(projectRoot);
+    const stored = (await trackedFiles(projectRoot)).concat((depth === "history" && (await this.#everTracked)) || []);
+    const withheld = stored
+      .filter((path) => mayBeSecret(path) || this.rules.restricts(path))
       .filter((path) => shown.some(({ real }) => isInside(real, path)) && this.paths.isWithheld(path));
+    if (depth !== "changes" || hidesSecrets || withheld.length === 0) return withheld;
+    const changed = new Set(await changedFiles(projectRoot));
+    return withheld.filter((path) => changed.has(path) || this.rules.restricts(path));
   }
 }

@@ -6,6 +6,9 @@ const SECRET_NAME =
 const EXAMPLE = /(^|[._-])(example|sample|template|tmpl|dist|defaults?|schema)([._-]|$)|\.(d\.ts|md)$/i;
 const SECRET_FOLDER = /\/\.(ssh|aws|azure|gnupg|kube)(\/|$)|^\/proc\/.*\/(environ|mem|cmdline)$/i;
 const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY|"private_key":\s*"-----BEGIN/;
+/** Names, and folders, that keys are kept under. */
+const LIKELY_KEY =
+  /[/._-](key|rsa|ed25519|credentials?|secret)([._-]?\d*|\.(json|txt))$|\/(keys?|secrets?|certs?|ssh|credentials)\/[^/]+$/i;
 const SNIFFED_BYTES = 16_384;
 
 export const SECRETS_AT_HOME = [
@@ -64,6 +67,9 @@ export function looksSecret(path: string): boolean {
   const name = path.slice(path.lastIndexOf("/") + 1);
   return SECRET_FOLDER.test(path) || (SECRET_NAME.test(name) && !EXAMPLE.test(name));
 }
+
+/** Whether it is worth a look at its first bytes, where not every file can have one. */
+export const mayBeSecret = (path: string): boolean => looksSecret(path) || LIKELY_KEY.test(path);
 
 /** Looks at its start too: a certificate has the same ending as a key, and a key can have any name. */
 export function isSecret(path: string): boolean {

@@ -1,32 +1,31 @@
-/** What git could show of a repository, which a hidden file does not keep it from showing. */
+/** What git could show of a repository, which hiding a file does not keep it from showing. */
 import { join } from "node:path";
 
 const TIMEOUT_MS = 3000;
+/** None of the commands here shows content, so these are the programs that a repository could have them run. */
+const GUARDED = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks"];
 
-async function namesFrom(root: string, args: string[]): Promise<string[]> {
+/** Undefined if git fails. */
+async function namesFrom(root: string, [command = "", ...args]: string[]): Promise<string[] | undefined> {
   if (!Bun.which("git")) return [];
-  // Neither command compares content, so the file monitor is the only program that a repository could have run.
-  const argv = [
-    "git",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "log.showSignature=false",
-    "--no-optional-locks",
-    ...args,
-    "-z",
-  ];
-  const git = Bun.spawn(argv, {
+  const env = { PATH: process.env.PATH, HOME: process.env.HOME };
+  const git = Bun.spawn(["git", ...GUARDED, command, "-z", ...args], {
     cwd: root,
+    env,
     stderr: "ignore",
     timeout: TIMEOUT_MS,
-    env: { PATH: process.env.PATH, HOME: process.env.HOME },
   });
-  return (await new Response(git.stdout).text()).split("\0").flatMap((name) => (name ? join(root, name) : []));
+  const names = (await new Response(git.stdout).text()).split("\0").flatMap((name) => (name ? join(root, name) : []));
+  return (await git.exited) === 0 || names.length > 0 ? names : undefined;
 }
 
-export const trackedFiles = (root: string): Promise<string[]> => namesFrom(root, ["ls-files", "--cached"]);
+export const trackedFiles = async (root: string): Promise<string[]> =>
+  (await namesFrom(root, ["ls-files", "--cached"])) ?? [];
 
-/** As far back as can be read in a moment. */
-export const deletedFiles = (root: string): Promise<string[]> =>
-  namesFrom(root, ["log", "--all", "--no-renames", "--diff-filter=D", "--name-only", "--format="]);
+/** Those that may differ from the last commit. With no commit yet, all do. */
+export const changedFiles = async (root: string): Promise<string[]> =>
+  (await namesFrom(root, ["diff-index", "--name-only", "--no-renames", "HEAD"])) ?? trackedFiles(root);
+
+/** On any branch, as far back as can be read in a moment. */
+export const everTrackedFiles = async (root: string): Promise<string[]> =>
+  (await namesFrom(root, ["log", "--all", "--no-renames", "--diff-filter=AD", "--name-only", "--format="])) ?? [];

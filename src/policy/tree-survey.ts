@@ -6,16 +6,14 @@ import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { PathJudge } from "./path-judge.ts";
 import type { RuleSet } from "./rule-set.ts";
-import { isProtectedName, looksSecret } from "./sensitive-paths.ts";
+import { isProtectedName, mayBeSecret } from "./sensitive-paths.ts";
 
 const MOST_FOLDERS = 100_000;
 const SLICE_MS = 3;
 /** A change this soon after the last may not move the folder's time. */
 const CLOCK_GRAIN_MS = 2000;
 /** Other people's files, in great numbers. */
-const NOT_ENTERED = new Set([".git", "node_modules", "__pycache__", "site-packages"]);
-/** Worth a look at its first bytes. */
-const MAY_BE_KEY = /(^|[._-])(key|rsa|ed25519|credentials?|secret)([._-]?\d*|\.(json|txt))$/i;
+export const NOT_ENTERED = new Set([".git", "node_modules", "__pycache__", "site-packages"]);
 
 export interface Survey {
   withheld: string[];
@@ -80,7 +78,7 @@ export class TreeSurvey {
   }
 
   #isSuspect(path: string, name: string): boolean {
-    if (looksSecret(path) || isProtectedName(name) || MAY_BE_KEY.test(name)) return true;
+    if (mayBeSecret(path) || isProtectedName(name)) return true;
     return this.paths.secretPlaces.includes(path) || this.rules.restricts(path);
   }
 }

@@ -2,14 +2,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isInside } from "../core/paths.ts";
-import { looksSecret } from "../policy/sensitive-paths.ts";
+import { isSecret } from "../policy/sensitive-paths.ts";
 import { foldersDownToCwd, type Places } from "./places.ts";
 import { readUserFile } from "./user-files.ts";
 
 const FILE_NAMES = ["AGENTS.md", "CLAUDE.md"];
 
 const mayBeSent = (path: string, places: Places): boolean =>
-  isInside(places.projectRoot, path) && !looksSecret(path) && !path.includes("/.git/");
+  isInside(places.projectRoot, path) && !isSecret(path) && !path.includes("/.git/");
 
 export async function loadInstructions(places: Places): Promise<string> {
   const sections: string[] = [];

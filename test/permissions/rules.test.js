@@ -150,12 +150,38 @@ test("git does not show a secret that it tracks, or once tracked", async () => {
     files: withSecret.files,
     prepare: (world) => git(world, `git init -q && ${commit}`),
   });
-  expect(tracked.verdicts).toBe("ask ask ask allow allow");
+  expect(tracked.verdicts).toBe("allow ask ask allow allow");
+  const changed = await decide([bash("git diff")], {
+    files: withSecret.files,
+    prepare: (world) => git(world, `git init -q && ${commit} && echo B=2 >> .env`),
+  });
+  expect(changed.verdicts).toBe("ask");
+  const onBranch = await decide(["git diff other", "git show other", "git grep A= other", "git grep A="].map(bash), {
+    files: { a: "" },
+    prepare: (world) =>
+      git(
+        world,
+        `git init -q && ${commit} && git checkout -qb other && echo A=1 > prod.env && ${commit} && git checkout -q -`,
+      ),
+  });
+  expect(onBranch.verdicts).toBe("ask ask ask allow");
   const removed = await decide(lines, {
     files: withSecret.files,
     prepare: (world) => git(world, `git init -q && ${commit} && rm .env && ${commit}`),
   });
   expect(removed.verdicts).toBe("allow ask ask allow allow");
+});
+
+test("a rule for a program reaches neither outside the project, nor a denied file through its folder", async () => {
+  const files = { "src/fixed": "", "keys/prod": "-----BEGIN OPENSSH PRIVATE KEY-----" };
+  const permissions = { allow: ["Bash(cp *)", "Bash(mv *)"], deny: ["Edit(/src/fixed)"] };
+  const lines = ["cp ~/other .", "mv src elsewhere", "cp src/fixed copy", "grep -r BEGIN keys"].map(bash);
+  const { verdicts } = await decide(lines, {
+    files,
+    permissions,
+    prepare: (world) => put(join(world.home, "other"), ""),
+  });
+  expect(verdicts).toBe("ask deny allow ask");
 });
 
 test("a secret that was read once is not quoted again when it has changed", async () => {

@@ -131,8 +131,8 @@ export class Tree {
       for (const name of entries.keys()) if (!names.has(name)) this.#remove(folder, name);
     }
     const rules = [names.has(".git") && ".git/info/exclude", names.has(".gitignore") && ".gitignore"];
-    const text = rules.map((name) => (name ? readRules(`${path}/${name}`) : "")).join("\n");
-    if (folder.ignores.update(text.trim() && text) && listed) this.isOutdated = true;
+    const text = rules.flatMap((name) => (name ? readRules(`${path}/${name}`) : [])).join("\n");
+    if (folder.ignores.update(text) && listed) this.isOutdated = true;
     return names.keys();
   }
 
@@ -151,8 +151,7 @@ export class Tree {
     else {
       if (old) this.#forget(path);
       else this.#count();
-      entry.gap ??= name === ".git" ? "git" : folder.ignores.hides(path, name, isFolder) ? "ignored" : undefined;
-      if (isFolder && !entry.gap && !canList(path)) entry.gap = "unreadable";
+      entry.gap ??= gapFor(folder, name, isFolder);
       if (entry.gap === "ignored") this.ignored.add(path);
       if (isFolder && !entry.gap) this.#addFolder(path, folder);
     }
@@ -188,6 +187,13 @@ export class Tree {
       throw new Error(`the project has over ${this.mostEntries} files and folders that no .gitignore hides`);
     }
   }
+}
+
+function gapFor(parent: Folder, name: string, isFolder: boolean): Gap | undefined {
+  const path = `${parent.path}/${name}`;
+  if (name === ".git") return "git";
+  if (parent.ignores.hides(path, name, isFolder)) return "ignored";
+  return isFolder && !canList(path) ? "unreadable" : undefined;
 }
 
 const NO_STATS = { mode: 0, size: 0, ino: 0, nlink: 1, mtimeMs: 0, ctimeMs: 0, birthtimeMs: 0 };

@@ -1,10 +1,11 @@
 /** `npm run bench [NAME]`: measures the real executable, on a pseudo-terminal and against a scripted model. */
 import { cleanUp } from "../test/support/world.js";
+import { checkpoints } from "./checkpoints.js";
 import { commandOverhead } from "./command-overhead.js";
 import { fileCompletion } from "./file-completion.js";
 import { longSession } from "./long-session.js";
 
-const BENCHMARKS = { longSession, fileCompletion, commandOverhead };
+const BENCHMARKS = { longSession, fileCompletion, commandOverhead, checkpoints };
 
 for (const [name, measure] of Object.entries(BENCHMARKS)) {
   if (!name.toLowerCase().includes(process.argv[2]?.toLowerCase() ?? "")) continue;

@@ -24,10 +24,11 @@ export class Guards {
   ) {}
 
   sandbox(): Promise<Sandbox> {
-    const { places } = this.workspace;
+    const { places, addedFolders, sandboxWritable } = this.workspace;
+    const folders = [places.projectRoot, ...addedFolders, ...sandboxWritable];
     const cacheFolder = join(places.cacheFolder, "sandbox", projectKey(places));
     this.#sandbox ??= import("../tools/sandbox/sandbox.ts").then(
-      ({ Sandbox }) => new Sandbox({ env: this.env, cacheFolder }),
+      ({ Sandbox }) => new Sandbox({ env: this.env, cacheFolder, folders }),
     );
     return this.#sandbox;
   }
@@ -42,7 +43,7 @@ export class Guards {
         home: realPath(homedir()),
         rules: workspace.rules.map((rule) => ({ ...rule, source: nameFrom(places.cwd, rule.source) })),
         addedFolders: workspace.addedFolders,
-        sandboxWritable: workspace.foldersOf(loaded.config.sandbox?.writable),
+        sandboxWritable: workspace.sandboxWritable,
         ownFolders: [places.configFolder, places.dataFolder].map((folder) => realPath(folder)),
         sandboxStatus: () => this.#sandboxStatus(),
       });

@@ -34,7 +34,6 @@ export function openSession(
   } = workspace;
   const timeoutSeconds = config.permissions?.questionTimeoutSeconds;
   const guards = new Guards(workspace, env);
-  const programs = { ripgrepPath: RIPGREP_PATH, env };
   return Session.open(store, lease, {
     ...rest,
     cwd: places.cwd,
@@ -48,12 +47,15 @@ export function openSession(
     declarations: TOOL_DECLARATIONS,
     loadInstructions: () => loadInstructions(places),
     loadTools: once(async () =>
-      (await import("../tools/index.ts")).createTools({ ...programs, sandbox: await guards.sandbox() }),
+      (await import("../tools/index.ts")).createTools({
+        ripgrepPath: RIPGREP_PATH,
+        env,
+        sandbox: await guards.sandbox(),
+      }),
     ),
     loadCheckpoints: once(async () => {
       const { createCheckpoints } = await import("../tools/checkpoints/index.ts");
       return createCheckpoints({
-        ...programs,
         projectRoot: places.projectRoot,
         folder: join(projectDataFolder(places), "checkpoints"),
       });

@@ -44,7 +44,11 @@ export class Workspace {
 
   get addedFolders(): string[] {
     const flagged = (this.flags.addDir ?? []).map((folder) => realpathSync(expandHome(folder)));
-    return [...flagged, ...this.foldersOf(this.loaded.config.permissions?.additionalDirectories)];
+    return [...flagged, ...this.#foldersOf(this.loaded.config.permissions?.additionalDirectories)];
+  }
+
+  get sandboxWritable(): string[] {
+    return this.#foldersOf(this.loaded.config.sandbox?.writable);
   }
 
   get secrets(): string[] {
@@ -52,7 +56,7 @@ export class Workspace {
   }
 
   /** Paths in config are from the project's root. */
-  foldersOf(paths: string[] = []): string[] {
+  #foldersOf(paths: string[] = []): string[] {
     return paths.map((path) => realPath(resolve(this.places.projectRoot, expandHome(path))));
   }
 }

@@ -105,7 +105,7 @@ export class CommandJudge {
           return builtIn("ask", `It changes ${name}, which can grant rights or run later.`);
         const isExcused =
           (allowedBy?.specifier?.includes("*") === false && use !== "write") ||
-          (sandbox.isOn && this.#belongsToSandbox(real));
+          (sandbox.isOn && (this.#belongsToSandbox(real) || (real === "/tmp" && use === "names")));
         if (finding.kind === "outside" && !isExcused) return builtIn("ask", `It uses ${name}, outside the project.`);
       }
     }

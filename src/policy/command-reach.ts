@@ -65,10 +65,7 @@ export class CommandReach {
     const { roots, secretPlaces, protectedPlaces } = this.paths;
     const writable = onlyReads ? [] : [...roots, ...this.settings.sandboxWritable];
     // All that a reading command names has been judged already.
-    const survey = await this.#survey.under([
-      ...(onlyReads ? [] : roots),
-      ...uses.filter(isTree).map((use) => use.real),
-    ]);
+    const survey = await this.#survey.under([...writable, ...uses.filter(isTree).map((use) => use.real)]);
     if (!survey) return undefined;
 
     // A secret that the command names gets this far only by the user's leave.

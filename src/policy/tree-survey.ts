@@ -25,6 +25,8 @@ interface Listing {
   folders: string[];
   /** The entries that have to be judged. */
   suspects: string[];
+  /** It could hold anything, and a command could unlock it. */
+  isLocked?: boolean;
 }
 
 export class TreeSurvey {
@@ -44,7 +46,7 @@ export class TreeSurvey {
       if (folders.length > MOST_FOLDERS) return undefined;
       const listing = this.#list(folder);
       const withheld = listing.suspects.filter((path) => this.paths.isWithheld(path));
-      survey.withheld.push(...withheld);
+      survey.withheld.push(...withheld, ...(listing.isLocked ? [folder] : []));
       survey.unchangeable.push(...listing.suspects.filter((path) => this.#isUnchangeable(path)));
       for (const each of listing.folders) if (!withheld.includes(each)) folders.push(each);
       if (performance.now() < sliceEnd) continue;
@@ -71,9 +73,8 @@ export class TreeSurvey {
       }
       if (Date.now() - changedAt > CLOCK_GRAIN_MS) this.#listings.set(folder, listing);
       return listing;
-    } catch {
-      // What Tiller cannot list, its commands cannot either.
-      return { changedAt: 0, folders: [], suspects: [] };
+    } catch (error) {
+      return { changedAt: 0, folders: [], suspects: [], isLocked: (error as NodeJS.ErrnoException).code === "EACCES" };
     }
   }
 

@@ -88,7 +88,7 @@ test("a conflict is shown and stops the rewind, unless the user keeps the file",
   expect(snapshot(world.project)).toEqual([`a 100644 ${mine}`]);
 });
 
-test.failing("a file that an edit made and a command changed goes, when both are taken back", async () => {
+test("a file that an edit made and a command changed goes, when both are taken back", async () => {
   const world = await createWorld({ script: [write("script", "run"), bash("chmod +x script"), "Done."] });
   const terminal = await start(world);
   await prompt(terminal);

@@ -91,7 +91,11 @@ describe.each(USERS)("as %s", (user) => {
     await until(
       () => processesWith(world.root).length === 0 && !processesWith("/").some((pid) => children.includes(pid)),
     );
-    expect(readdirSync(world.project).sort()).toEqual(["planted", "run.sh", "server.js", "started"]);
+    expect(
+      readdirSync(world.project)
+        .filter((name) => !name.includes(".blocked-"))
+        .sort(),
+    ).toEqual(["planted", "run.sh", "server.js", "started"]);
     expect(readdirSync(world.env.TMPDIR)).toEqual([]);
     expect(await converse(port, "a")).toBeUndefined();
   });

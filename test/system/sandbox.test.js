@@ -106,7 +106,11 @@ describe.each(USERS)("as %s", (user) => {
     );
     expect(texts[0]).toBe(".claude\nshared");
     expect(results.slice(1)).toMatchObject([BLOCKED, BLOCKED, BLOCKED, BLOCKED]);
-    expect(readdirSync(world.project).sort()).toEqual([".claude", "shared"]);
+    expect(
+      readdirSync(world.project)
+        .filter((name) => !name.includes(".blocked-"))
+        .sort(),
+    ).toEqual([".claude", "shared"]);
     expect(readlinkSync(world.path(".claude"))).toBe("shared");
     expect(existsSync(/is now (.*)]/.exec(texts[1])[1])).toBe(true);
   });

@@ -85,7 +85,14 @@ export async function runCommand(command: Command, context: ToolContext): Promis
   const body = output.text().replace(/\n$/, "");
   const verdict: Verdict =
     undone.length > 0
-      ? { status: "error", summary: BLOCKED, notes: [...undone, `The sandbox stops a command at that. ${WAY_OUT}`] }
+      ? {
+          status: "error",
+          summary: BLOCKED,
+          notes: [
+            ...undone,
+            `The sandbox does not allow that. If the user made it, tell them its new name. ${WAY_OUT}`,
+          ],
+        }
       : withBlock(judge(ending, command.timeoutMs, body), body, command.confinement);
   const notes = [
     ...verdict.notes,

@@ -55,7 +55,8 @@ export class Enclosure {
     const stderr = new Tail(MAX_STDERR_BYTES);
     const finished = finish(child, { ...watch, onStderr: (bytes) => stderr.add(bytes) });
     const { ending, leftProcesses } = await finished.finally(() => clearInterval(guard));
-    const undone = await undoTrips(tripwires, this.site);
+    const newcomers = ((await confinement.findNewcomers?.()) ?? []).map((path) => ({ path }));
+    const undone = undoTrips([...tripwires, ...newcomers]);
 
     const reports = stderr.bytes.toString();
     const [failure] = SETUP_FAILURE.exec(reports) ?? [];

@@ -21,7 +21,7 @@ export class Janitor {
   readonly #running = new Set<Running>();
   readonly #shell: Bun.Subprocess<"pipe", "ignore", "ignore">;
 
-  constructor(private readonly site: Site) {
+  constructor(site: Site) {
     this.#shell = Bun.spawn(["/bin/sh", "-c", SCRIPT, "tiller-janitor", process.execPath, site.temporaryFolder], {
       cwd: "/",
       env: { PATH: site.trustedPath },
@@ -42,16 +42,16 @@ export class Janitor {
   }
 
   #report(): void {
-    const unfinished = this.#running.size > 0 ? JSON.stringify({ site: this.site, running: [...this.#running] }) : "";
+    const unfinished = this.#running.size > 0 ? JSON.stringify([...this.#running]) : "";
     void send(this.#shell.stdin, `${unfinished}\n`);
   }
 }
 
 /** What the shell starts Tiller again for, if commands were running. */
 export async function tidy(unfinished: string): Promise<void> {
-  const { site, running }: { site: Site; running: Running[] } = JSON.parse(unfinished);
+  const running: Running[] = JSON.parse(unfinished);
   for (const { session, tripwires } of running) {
     await endFamily(session);
-    await undoTrips(tripwires, site);
+    undoTrips(tripwires);
   }
 }

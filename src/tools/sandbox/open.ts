@@ -14,7 +14,7 @@ const SELF_TEST_TIMEOUT_MS = 10_000;
 const SELF_TEST = 'cd "$0" || exit; echo >outside; echo >inside/file';
 
 /** Rejects with the cause, and the way to get a sandbox. */
-export async function openEnclosure({ env, cacheFolder, folders = [process.cwd()] }: SandboxSetup): Promise<Enclosure> {
+export async function openEnclosure({ env, cacheFolder, folders }: SandboxSetup): Promise<Enclosure> {
   mkdirSync(cacheFolder, { recursive: true, mode: 0o700 });
   const temporaryFiles = realPath(env.TMPDIR || "/tmp");
   const site: Site = {

@@ -11,10 +11,9 @@ export interface SandboxSetup {
   /** This project's own, for redirected caches. It is made when needed. */
   cacheFolder: string;
   /**
-   * The real paths of the project and of every other folder that commands may get to write; Tiller's working folder
-   * unless given. No program that sets the sandbox up is taken from them, and they stay in sight under /tmp.
+   * The real paths of the project and of every other folder that commands may get to write. No program that sets the sandbox up is taken from them, and they stay in sight under /tmp.
    */
-  folders?: string[];
+  folders: string[];
 }
 
 export class Sandbox {

@@ -96,15 +96,29 @@ async function confirmFiles(
   const hasCommands = commands.files.length + commands.conflicts.length > 0;
   const choices = hasCommands
     ? [
-        { label: "Take back the edits only", value: "edits" as const },
+        {
+          label: edits.files.length > 0 ? "Take back the edits only" : "Leave the files as they are",
+          value: "edits" as const,
+        },
         { label: "Take back the commands' changes too", value: "all" as const },
       ]
-    : [{ label: `Take back the changes to ${counted(edits.files.length, "file")}`, value: "edits" as const }];
-  const needsConsent = !isRedo && (hasCommands || edits.files.length > 0);
+    : [
+        {
+          label:
+            edits.files.length > 0 ? `Take back the changes to ${counted(edits.files.length, "file")}` : "Go ahead",
+          value: "edits" as const,
+        },
+      ];
+  const needsConsent = !isRedo && (hasCommands || edits.files.length + cannotUndo.length > 0);
   const files = needsConsent ? await view.pick("Go ahead?", choices) : isRedo ? "all" : "edits";
   if (!files) return undefined;
 
-  const conflicts = files === "all" ? [...edits.conflicts, ...commands.conflicts] : edits.conflicts;
+  // Where the commands' changes go too, what is said of them replaces what was said of the edits alone.
+  const ofCommands = new Set([...commands.files, ...commands.conflicts].map(({ path }) => path));
+  const conflicts =
+    files === "all"
+      ? [...edits.conflicts.filter(({ path }) => !ofCommands.has(path)), ...commands.conflicts]
+      : edits.conflicts;
   if (conflicts.length > 0 && !(await goesOnDespite(conflicts, controller))) return undefined;
   return { files, keep: conflicts.map(({ path }) => path) };
 }

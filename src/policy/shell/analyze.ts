@@ -13,9 +13,8 @@ export function analyzeCommand(command: string, surroundings: Surroundings): She
   try {
     new Walker(findings, surroundings).walkText(command, Shell.start(surroundings));
   } catch (error) {
-    findings.giveUp(
-      error instanceof TooComplex ? "is too long or intricate to check" : `could not be checked (${error})`,
-    );
+    const isBound = error instanceof TooComplex || error instanceof RangeError;
+    findings.giveUp(isBound ? "is too long or intricate to check" : `could not be checked (${error})`);
   }
   const { parts } = findings;
   // Each part was looked at with the files as they are now.

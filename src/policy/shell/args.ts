@@ -13,7 +13,7 @@ export interface Arg extends Value {
   /** A pattern gave it, in an order that depends on the locale. */
   isMatch?: boolean;
   /** For find's `{}`: it is anything under these paths. */
-  found?: { under: string[]; mayBeLink: boolean };
+  foundUnder?: string[];
 }
 
 export const literal = (value: string): Arg => ({ kind: "known", value, written: value });

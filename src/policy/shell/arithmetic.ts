@@ -7,6 +7,9 @@ const OPERAND = /\$\{(\w+)\}|\$([A-Za-z_]\w*|[?$#])|([A-Za-z_]\w*)|0x[\da-f]+|\d
 const OPERATORS = /^[\s0+*/%<>=!&|^~?:,()-]*$/;
 const ASSIGNS = /\+\+|--|<<=|>>=|(?<![<>=!])=(?!=)/;
 
+/** The parser may take it for one subshell in another, where bash does not. */
+export const MAY_BE_ARITHMETIC = /^\$?(\\\n)*\((\\\n)*\(/;
+
 /** The counter that it starts, as `i = 0` does, which cannot fail. */
 export const startedCounter = (expression: string): string | undefined =>
   /^\s*([A-Za-z_]\w*)\s*=\s*(0|[1-9]\d*)\s*$/.exec(expression)?.[1];

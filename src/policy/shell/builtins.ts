@@ -2,7 +2,7 @@
 import { accessSync, constants } from "node:fs";
 import { resolve } from "node:path";
 import { realPath } from "../../core/paths.ts";
-import { type Arg, isKnown, sliceArg, type Value, valuesOf } from "./args.ts";
+import { type Arg, isKnown, isNumber, sliceArg, type Value, valuesOf } from "./args.ts";
 import { isFolder, locate } from "./files.ts";
 import { callOf, type Invocation, record } from "./invocation.ts";
 import { flags, parseLeadingOptions } from "./programs/options.ts";
@@ -58,11 +58,9 @@ export function runBuiltin(invocation: Invocation): Outcome | undefined {
       record(invocation, {});
       return either(shell);
     case "printf":
-      return args[0] && (!isKnown(args[0]) || /^-|%[^a-zA-Z%]*[hjlLtz]*n/.test(args[0].value.replace(/^--(?=.)/, "")))
-        ? alter(invocation)
-        : undefined;
+      return mayAssign(args) ? alter(invocation) : undefined;
     case "wait":
-      return args.some(({ value }) => value.startsWith("-")) ? alter(invocation) : undefined;
+      return args.every(isNumber) ? undefined : alter(invocation);
     case "shopt":
     case "enable":
     case "hash":
@@ -74,6 +72,17 @@ export function runBuiltin(invocation: Invocation): Outcome | undefined {
     default:
       return undefined;
   }
+}
+
+/** printf sets a variable with `-v`, and with `%n` in its format. */
+function mayAssign([first, second]: Arg[]): boolean {
+  const format = first?.value === "--" ? second : first;
+  if (!format) return false;
+  return (
+    !isKnown(format) ||
+    (format === first && format.value.startsWith("-v")) ||
+    /%[^a-zA-Z%]*[hjlLtz]*n/.test(format.value)
+  );
 }
 
 /** For what may set any variable or option. */
@@ -117,7 +126,9 @@ function changeFolder(invocation: Invocation, args: Arg[], pushes: boolean): Out
   const succeeded = folders.map((folder) => shell.movedTo(folder, isLost));
   if (pushes)
     for (const moved of succeeded) moved.pushedFolders = shell.isLost ? [] : [...shell.pushedFolders, shell.cwd];
-  return { succeeded, failed: mayFail ? [shell] : [] };
+  // These two print the new folder, which can fail once they have moved.
+  const prints = pushes || operand?.value === "-";
+  return { succeeded, failed: [...(mayFail ? [shell] : []), ...(prints ? succeeded : [])] };
 }
 
 function canEnter(folder: string): boolean {

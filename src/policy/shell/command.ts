@@ -18,13 +18,13 @@ const SYSTEM_FOLDERS = wordSet("/bin /usr/bin");
 const UNKNOWN_PROGRAM = "runs a command whose name is not written out";
 
 export function runCommand(node: Command, entering: Shell, walk: Walk, isPiped: boolean): Outcome {
-  walk.findings.spend(STEP);
+  walk.findings.spend(STEP * (1 + node.prefix.length + node.redirects.length));
   const shell = entering.fork();
   const expander = new Expander(shell, walk);
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) => expandArgument(word, expander));
   const assignments = node.prefix.filter((each) => each.type === "Assignment");
   const settings = assignments.map((assignment) => assign(assignment, expander, words.length === 0));
-  const { paths: redirected, input = isPiped ? "pipe" : "other" } = followRedirects(node.redirects, expander);
+  const { paths: redirected, input = isPiped ? "pipe" : "none" } = followRedirects(node.redirects, expander);
   const paths = [...expander.paths, ...redirected];
 
   let outcome = either(shell);

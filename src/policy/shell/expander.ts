@@ -10,21 +10,35 @@ import {
 } from "unbash";
 import type { PathUse } from "./analysis.ts";
 import { type Arg, isKnown, isNumber, literal, type Value } from "./args.ts";
-import { evaluateArithmetic, startedCounter } from "./arithmetic.ts";
+import { evaluateArithmetic, MAY_BE_ARITHMETIC, startedCounter } from "./arithmetic.ts";
 import { locate, PIPE_PATH } from "./files.ts";
 import { STEP } from "./findings.ts";
-import { expandBraces, hasWildcards, mask, matchFiles, quote, unquote } from "./patterns.ts";
+import {
+  expandBraces,
+  fromVariable,
+  hasWildcards,
+  isSplitOddly,
+  mask,
+  matchFiles,
+  quote,
+  splitFields,
+  unquote,
+} from "./patterns.ts";
 import { NUMBER, type Shell, UNKNOWN, type Walk } from "./shell.ts";
 import { inheritedKind } from "./variables.ts";
 
-/** Where an unquoted variable's spaces split a word. */
-const SPLIT = "\0";
 /** In what the parser took for plain text. */
 const MISSED_EXPANSION = /\$[\w({[]|`/;
 /** Braces and line breaks go first, so these would make the name of another variable. */
 const SPLICED_NAME = /\$\w+[{,}]|\$[,}]/;
 const BROKEN_NAME = /\$\w*\\\n/;
+/** Between `Z` and `a` lie a backslash and a backquote. */
+const MIXED_RANGE = /\{([A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])/;
+/** It passes for a flag, or is a `..` that only some versions of bash match. */
+const DOUBTFUL_MATCH = /^-|(^|\/)\.\.?\/?$/;
 const BYTE_ESCAPE = /\\[^abefnrtv\\'"]/;
+
+const UNPARSED = "has an expansion that could not be parsed";
 
 interface Piece {
   kind: Value["kind"];
@@ -34,10 +48,22 @@ interface Piece {
 const joinLines = (text: string): string =>
   text.replace(/\\(.|$)/gs, (pair, next) => (next === "\n" ? "" : next ? pair : "\\\\"));
 
+/** Inside `${name...}`, whether quotes protect anything depends on the operator and on what is around it. */
+function hasLooseQuotes(node: SyntaxNode): boolean {
+  if (node.type === "SingleQuoted" || node.type === "AnsiCQuoted") return /[$`"'\\}]/.test(node.value);
+  if (node.type === "LocaleString" || (node.type === "Literal" && node.text.endsWith("$"))) return true;
+  let isFound = false;
+  if (node.type !== "Script")
+    forEachChild(node, (child) => {
+      isFound ||= hasLooseQuotes(child);
+    });
+  return isFound;
+}
+
 export class Expander {
   /** The folders whose names a pattern showed. */
   readonly paths: PathUse[] = [];
-  /** No word may hold a secret from the environment, or a file's name that passes for a flag. */
+  /** False once a word may hold a secret from the environment, or may expand otherwise than is thought. */
   isHarmless = true;
 
   constructor(
@@ -54,16 +80,11 @@ export class Expander {
     const { kind, pattern } = this.#word(word, false);
     const alternatives = expandBraces(pattern, this.walk.findings);
     const hasBraces = alternatives?.[0] !== pattern;
-    if (hasBraces && (SPLICED_NAME.test(word.text) || (!alternatives && /\{[^\d].*\.\./.test(mask(pattern)))))
-      this.#opaque(word.text);
-    else if (alternatives && kind === "known") {
-      return alternatives.flatMap((each) => each.split(SPLIT)).flatMap((field) => (field ? this.#match(field) : []));
-    }
+    if (hasBraces && (SPLICED_NAME.test(word.text) || MIXED_RANGE.test(word.text))) this.#opaque(word.text);
+    else if (alternatives && kind === "known" && !isSplitOddly(pattern))
+      return alternatives.flatMap(splitFields).flatMap((field) => this.#match(field));
     return [
-      {
-        ...literal(unquote(pattern).replaceAll(SPLIT, " ")),
-        kind: hasBraces || hasWildcards(pattern) ? "words" : kind,
-      },
+      { ...literal(unquote(pattern)), kind: kind === "known" || hasBraces || hasWildcards(pattern) ? "words" : kind },
     ];
   }
 
@@ -77,6 +98,8 @@ export class Expander {
   }
 
   hereDocument({ body, delimiter }: HereDoc): Arg {
+    if (!/^[\w .!-]+$/.test(delimiter?.value ?? ""))
+      this.walk.findings.giveUp("has a here-document whose end could not be parsed");
     if (delimiter?.quoted) return literal(body.text);
     const value = body.text.replace(/\\([$`\\])|\\\n/g, "$1");
     const { kind, pattern } = this.#join(body.parts ?? [{ ...body, type: "Literal", text: body.text, value }], true);
@@ -120,7 +143,7 @@ export class Expander {
     if (pattern === undefined || !matches) return [{ ...literal(written), kind: "words" }];
     if (matches.length === 0) return [{ kind: "known", value: unquote(pattern), written }];
 
-    if (this.shell.isLost || matches.some((match) => match.startsWith("-"))) this.isHarmless = false;
+    if (this.shell.isLost || matches.some((match) => DOUBTFUL_MATCH.test(match))) this.isHarmless = false;
     for (const folder of new Set(matches.map(dirname)))
       this.paths.push({ path: locate(this.shell.cwd, folder), use: "names" });
     return matches.map((value) => ({ kind: "known", value, written, isMatch: true }));
@@ -128,8 +151,10 @@ export class Expander {
 
   /** Undefined for another user's home, and the like. */
   #withHome(pattern: string): string | undefined {
+    // Whether it expands in what looks like an assignment depends on the shell and the place.
+    if (/^\w+\+?=(.*:)?~/s.test(mask(pattern))) this.isHarmless = false;
     const [start, before = "", user] = /^([A-Za-z_]\w*=)?~([^/]*)/.exec(mask(pattern)) ?? [];
-    if (!start || user?.includes("\x01")) return pattern;
+    if (!start || /^[^:=]*\x01/.test(user ?? "")) return pattern;
     const home = this.shell.get("HOME");
     return !user && home && isKnown(home) ? before + quote(home.value) + pattern.slice(start.length) : undefined;
   }
@@ -181,6 +206,7 @@ export class Expander {
         return this.#substitute(NUMBER, part.text, isQuoted);
       case "CommandExpansion": {
         this.walk.walkSubstitution(part.script, this.shell);
+        if (MAY_BE_ARITHMETIC.test(part.text)) this.walk.findings.giveUp(UNPARSED);
         // That form runs in this very shell.
         if (part.text.startsWith("${")) this.#opaque(part.text);
         return this.#substitute(
@@ -203,7 +229,7 @@ export class Expander {
     const pattern = joinLines(text);
     const masked = mask(pattern);
     if (MISSED_EXPANSION.test(masked) || (quotedValue === undefined && /[<>]\(/.test(masked))) {
-      this.walk.findings.giveUp("has an expansion that could not be parsed");
+      this.walk.findings.giveUp(UNPARSED);
     }
     return { kind: "known", pattern: quotedValue === undefined ? pattern : quote(quotedValue) };
   }
@@ -215,9 +241,8 @@ export class Expander {
 
   #substitute({ kind, value }: Value, text: string, isQuoted: boolean): Piece {
     if (kind === "known" && isQuoted) return { kind, pattern: quote(value) };
-    // Unquoted, its wildcards count, while its braces and tildes do not.
-    if (kind === "known" && !/[\\\x01]/.test(value))
-      return { kind, pattern: value.replace(/[{},~=]/g, "\\$&").replace(/[ \t\n]+/g, SPLIT) };
+    const pattern = kind === "known" ? fromVariable(value) : undefined;
+    if (pattern !== undefined) return { kind, pattern };
     const staysOne = isQuoted && !/^\$(@|\{.*@)/s.test(text);
     return {
       kind: kind === "number" && !text.includes("@") ? kind : staysOne ? "word" : "words",
@@ -238,6 +263,7 @@ export class Expander {
     if (!prefix && !index && !operation) return value;
 
     this.walk.mayAbandonLine(this.shell);
+    if (operation && hasLooseQuotes(operation)) this.walk.findings.giveUp(UNPARSED);
     if (index && !/^[@*]$/.test(index.text)) this.number(index);
     if (operation?.type === "Slice")
       for (const bound of [operation.offset, operation.length]) bound && this.number(bound);

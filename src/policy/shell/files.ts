@@ -4,8 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { realPath } from "../../core/paths.ts";
 import type { PathUse } from "./analysis.ts";
 import { type Arg, isKnown } from "./args.ts";
-
-const LONGEST_PATH = 4096;
+import { boundDepth } from "./findings.ts";
 
 /** What a process substitution expands to. */
 export const PIPE_PATH = "/dev/fd/63";
@@ -14,7 +13,7 @@ const NO_FILE_TO_WRITE = /^\/dev\/(null|stdout|stderr|fd\/(1|2|63))$/;
 
 /** As the kernel would: `..` after a link leads to the parent of its target. */
 export function locate(cwd: string, path: string): string {
-  if (!path.includes("..") || path.length > LONGEST_PATH) return resolve(cwd, path);
+  if (!boundDepth(path).includes("..")) return boundDepth(resolve(cwd, path));
   const step = (folder: string, name: string): string =>
     name === ".." ? dirname(realPath(folder)) : join(folder, name);
   return path.split("/").reduce(step, path.startsWith("/") ? "/" : cwd);
@@ -22,15 +21,7 @@ export function locate(cwd: string, path: string): string {
 
 export function usesOf(args: Arg[], use: PathUse["use"], cwd: string): PathUse[] {
   return args.flatMap((arg): PathUse[] => {
-    if (arg.found) {
-      const whole =
-        use === "names" || use === "write" || use === "linked-tree"
-          ? use
-          : arg.found.mayBeLink
-            ? "linked-tree"
-            : "tree";
-      return arg.found.under.map((path) => ({ path, use: whole }));
-    }
+    if (arg.foundUnder) return arg.foundUnder.map((path) => ({ path, use: use === "content" ? "tree" : use }));
     const isStream = (use === "write" ? NO_FILE_TO_WRITE : NO_FILE_TO_READ).test(arg.value);
     return isKnown(arg) && !isStream ? [{ path: locate(cwd, arg.value), use }] : [];
   });

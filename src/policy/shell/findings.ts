@@ -6,8 +6,15 @@ import type { CommandPart, PathUse } from "./analysis.ts";
 const MOST_WORK = 2_000_000;
 /** What a command or an argument counts for, since each may ask the file system. */
 export const STEP = 200;
+const DEEPEST_PATH = 100;
 
 export class TooComplex extends Error {}
+
+/** Resolving a path takes a call for each of its folders. */
+export function boundDepth(path: string): string {
+  if (path.split("/").length > DEEPEST_PATH) throw new TooComplex();
+  return path;
+}
 
 export class Findings {
   unclear?: string;
@@ -21,6 +28,7 @@ export class Findings {
   }
 
   add(part: CommandPart): void {
+    for (const { path } of part.paths) boundDepth(path);
     this.#parts.set(JSON.stringify(part), part);
     for (const { path, use } of part.paths) if (use === "write") this.#written.add(path);
   }

@@ -70,7 +70,10 @@ export function record(invocation: Invocation, ofProgram: Effect): void {
   const onlyReads = Boolean(effect.onlyReads && ofProgram.onlyReads) && arePathsSure && !shell.isAltered;
   const caution = effect.caution ?? ofProgram.caution;
   const needsOutside = Boolean(effect.needsOutside || ofProgram.needsOutside);
-  const suggestion = onlyReads || !isKnown(name) ? undefined : suggestRule(whole, call, caution !== undefined);
+  const suggestion =
+    onlyReads || !isKnown(name)
+      ? undefined
+      : suggestRule(whole, call, { isCautioned: caution !== undefined, isFed: invocation.input !== "none" });
   const paths = [...own, ...(effect.paths ?? [])];
   walk.findings.add({ text, aliases: [...aliases], onlyReads, paths, caution, needsOutside, suggestion });
 }

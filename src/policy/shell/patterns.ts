@@ -9,15 +9,30 @@ const MOST_ALTERNATIVES = 1000;
 const MOST_MATCHES = 2000;
 const MOST_ENTRIES = 20_000;
 
-/** Stands where quotes were, since even empty ones make a word, and keep `~` from expanding. */
-export const QUOTES = "\x01";
+/** These mark where quotes and variables were, since even empty ones keep `~` and `{1..3}` from expanding. */
+const QUOTES = "\x01";
+const VARIABLE = "\x02";
+/** Where an unquoted variable's spaces split a word. */
+const SPLIT = "\0";
 
-export const quote = (text: string): string => QUOTES + text.replace(/[\x01 -.:-@[-^`{-~]/g, "\\$&");
+export const quote = (text: string): string => QUOTES + text.replace(/[\x01\x02 -.:-@[-^`{-~]/g, "\\$&");
 
-export const unquote = (pattern: string): string => pattern.replace(/\\(.)|\x01/gs, "$1");
+export const unquote = (pattern: string): string => pattern.replace(/\\(.)|[\x01\x02]/gs, "$1").replaceAll(SPLIT, " ");
 
 /** Blanks what is quoted, and keeps every position. */
-export const mask = (pattern: string): string => pattern.replace(/\\./gs, "\x01\x01");
+export const mask = (pattern: string): string => pattern.replace(/\\./gs, QUOTES + QUOTES).replaceAll(VARIABLE, QUOTES);
+
+/** The value of an unquoted variable: its wildcards and spaces count, while its braces and tildes do not. */
+export function fromVariable(value: string): string | undefined {
+  if (/[\\\x01\x02]/.test(value)) return undefined;
+  return VARIABLE + value.replace(/[{},~=]/g, "\\$&").replace(/[ \t\n]+/g, SPLIT) + VARIABLE;
+}
+
+/** A bare `$` can keep bash from splitting the variables before it. */
+export const isSplitOddly = (pattern: string): boolean => pattern.includes(SPLIT) && mask(pattern).includes("$");
+
+/** Empty quotes make a word, and an empty variable does not. */
+export const splitFields = (pattern: string): string[] => pattern.split(SPLIT).filter((field) => /[^\x02]/.test(field));
 
 export function expandBraces(pattern: string, findings: Findings): string[] | undefined {
   const expanded: string[] = [];
@@ -74,7 +89,7 @@ export function hasWildcards(pattern: string): boolean {
 }
 
 export function matchFiles(pattern: string, cwd: string, findings: Findings): string[] | undefined {
-  const absolute = (path: string): string => (pattern.replace(/^\x01+/, "").startsWith("/") ? path : `${cwd}/${path}`);
+  const absolute = (path: string): string => (unquote(pattern).startsWith("/") ? path : `${cwd}/${path}`);
   let paths = [""];
   let entries = 0;
   for (const [at, segment] of pattern.split("/").entries()) {
@@ -96,16 +111,18 @@ export function matchFiles(pattern: string, cwd: string, findings: Findings): st
 function matchNames(segment: string, names: string[]): string[] | undefined {
   const masked = mask(segment);
   if (masked.replace(/\[[!^]?[\w.]+(-\w[\w.]*)*\]/g, "").includes("[")) return undefined;
-  const inBunsSyntax = (token: string): string =>
-    token === QUOTES ? "" : /^[{}!]$/.test(token) ? `\\${token}` : token;
-  const glob = new Bun.Glob(
-    segment.replace(/\\(\w)|\\.|\[!|[{}!\x01]/gs, (token, letter) => letter ?? inBunsSyntax(token)),
-  );
+  const glob = new Bun.Glob(segment.replace(/\\.|\[!|[{}!\x01\x02]/gs, inBunsSyntax));
   const candidates = unquote(segment).startsWith(".") ? names : names.filter((name) => !name.startsWith("."));
   // Whether `?` takes a character or a byte depends on the locale.
   if (/[?[]/.test(masked) && candidates.some((name) => /[^\0-\x7f]/.test(name))) return undefined;
   const matches = candidates.filter((name) => glob.match(name));
   return matches.some((name) => name.includes("\ufffd")) ? undefined : matches;
+}
+
+function inBunsSyntax(token: string): string {
+  if (token === QUOTES || token === VARIABLE) return "";
+  if (/^\\\w$/.test(token)) return token.slice(1);
+  return token.length === 1 ? `\\${token}` : token;
 }
 
 function namesIn(folder: string): string[] {

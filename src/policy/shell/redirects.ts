@@ -6,8 +6,8 @@ import type { Expander } from "./expander.ts";
 import { dependsOnProcess, isFolder, usesOf } from "./files.ts";
 import { isLoopback, USES_NETWORK } from "./programs/network.ts";
 
-/** Text that the line spells out, the output of another command, or anything else. */
-export type Input = Arg | "pipe" | "other";
+/** An `Arg` is text that the line itself supplies. */
+export type Input = Arg | "pipe" | "file" | "none";
 
 export interface Redirected {
   paths: PathUse[];
@@ -23,7 +23,7 @@ export function followRedirects(redirects: readonly Redirection[], expander: Exp
       expander.walk.findings.addOpaque(`{${descriptor.name}}${operator}`);
     }
     const number = descriptor?.type === "FileDescriptor" ? descriptor.value : operator.startsWith("<") ? 0 : 1;
-    let input: Input = "other";
+    let input: Input = "file";
     if (redirect.type === "HereDoc") input = expander.hereDocument(redirect);
     else if (redirect.type === "HereString") input = redirect.target ? expander.one(redirect.target) : input;
     else if (redirect.target)

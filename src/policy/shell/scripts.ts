@@ -8,7 +8,7 @@ const SHELLS = wordSet("bash sh dash ash zsh ksh fish");
 const SHELL_FLAGS = flags("-celnsuvx -o= --login --noprofile --norc --version");
 const WATCH_FLAGS = flags("-bcdegtx -n= --interval= --color --differences? --no-title");
 /** A plain `sh` may read these quite differently: to it, `[[ a > b ]]` writes a file. */
-const ONLY_BASH = /\$['"[]|\[\[|\(\(|&>|\|&|[<>]\(|<<<|\+=|\{\S*(,|\.\.)|\[\^|\b(time|pushd|popd)\b/;
+const ONLY_BASH = /\$['"[]|\[\[|\(\(|&>|\|&|[<>]\(|<<<|\+=|\{[^\s{]*(,|\.\.)|\[\^|\b(time|pushd|popd)\b/;
 const STREAM = /^(-|\/dev\/(stdin|fd\/\d+))$/;
 const UNKNOWN_SCRIPT = "runs text that is not written out as a script";
 
@@ -35,14 +35,14 @@ export function runScript(invocation: Invocation): Outcome | undefined {
 
 function runShell(invocation: Invocation, program: string, args: Arg[]): Outcome | undefined {
   const { shell, walk, input } = invocation;
-  const options = parseLeadingOptions(args, SHELL_FLAGS);
+  const options = args.some(({ value }) => /^\+\w+$/.test(value)) ? undefined : parseLeadingOptions(args, SHELL_FLAGS);
   if (!options) walk.findings.giveUp(`gives ${program} options that hide what it runs`);
   if (!options || options.has("--version")) return undefined;
   const [first] = options.operands;
   if (options.has("-c")) {
     const isBash = program === "bash" || (/^(da)?sh$/.test(program) && !ONLY_BASH.test(first?.value ?? ""));
     const hasUsualOptions = valuesOf(options.valuesOf("-o")).every((name) => /^(pipefail|errexit|nounset)$/.test(name));
-    record(invocation, { onlyReads: isBash && hasUsualOptions && !/^[+-]/.test(first?.value ?? "") });
+    record(invocation, { onlyReads: isBash && hasUsualOptions && !/^[+-]$/.test(first?.value ?? "") });
     walkWords(invocation, options.operands.slice(0, 1), shell.child());
     return either(shell);
   }

@@ -2,10 +2,11 @@
 import type { ParsedScript } from "unbash";
 import type { Surroundings } from "./analysis.ts";
 import { isNumber, literal, type Value } from "./args.ts";
-import type { Findings } from "./findings.ts";
+import { type Findings, TooComplex } from "./findings.ts";
 import { isHarmlessSetting, steersCommands } from "./variables.ts";
 
 const MOST_SHELLS = 8;
+const MOST_VARIABLES = 200;
 
 export const UNKNOWN: Value = { kind: "word", value: "" };
 export const NUMBER: Value = { kind: "number", value: "" };
@@ -81,6 +82,7 @@ export class Shell {
 
   /** Forks share the map. */
   #set(name: string, { kind, value }: Value): void {
+    if (this.variables.size > MOST_VARIABLES) throw new TooComplex();
     this.variables = new Map(this.variables).set(name, { kind, value: kind === "known" ? value : "" });
   }
 

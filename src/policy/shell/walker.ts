@@ -14,18 +14,21 @@ import {
   type Statement,
 } from "unbash";
 import type { Surroundings } from "./analysis.ts";
-import { isKnown, isNumber, type Value } from "./args.ts";
+import { type Arg, isKnown, isNumber, type Value } from "./args.ts";
+import { MAY_BE_ARITHMETIC } from "./arithmetic.ts";
 import { runCommand } from "./command.ts";
 import { expandCondition } from "./conditions.ts";
 import { Expander } from "./expander.ts";
 import { type Findings, STEP, TooComplex } from "./findings.ts";
 import { followRedirects } from "./redirects.ts";
 import { either, NUMBER, type Outcome, Shell, UNKNOWN, type Walk } from "./shell.ts";
+import { isName } from "./variables.ts";
 
 const MOST_NESTING = 16;
 /** A loop over more values than this is taken for one over unknown values. */
 const MOST_UNROLLED = 200;
 const MOST_ROUNDS = 4;
+const OPENINGS_PER_PASS = 100;
 
 type Node = PipelineNode | AndOr | CompoundList | Statement;
 
@@ -53,8 +56,9 @@ export class Walker implements Walk {
   ) {}
 
   walkText(text: string, shell: Shell): Outcome {
-    this.findings.spend(text.length);
-    if (/[\0\x01\x7f]/.test(text)) this.findings.giveUp("holds control characters that bash treats in its own way");
+    // The parser may search to the end of the text for the close of each expansion.
+    this.findings.spend(text.length * (1 + (text.match(/\$[({[]|[<>]\(|<</g)?.length ?? 0) / OPENINGS_PER_PASS));
+    if (/[\0-\x02\x7f]/.test(text)) this.findings.giveUp("holds control characters that bash treats in its own way");
     return this.#script(parse(text), text, shell);
   }
 
@@ -119,6 +123,7 @@ export class Walker implements Walk {
       case "BraceGroup":
         return this.#walk(node.body, shells);
       case "Subshell":
+        if (MAY_BE_ARITHMETIC.test(this.#textOf(node))) this.findings.giveUp("has brackets that could not be parsed");
         return this.#apart([node.body], shells);
       case "Redirected": {
         const text = this.#source.slice(node.command.end, node.end).trim();
@@ -228,21 +233,25 @@ export class Walker implements Walk {
 
   #for({ type, name, wordlist, body }: For | Select, entering: Shell): Shell[] {
     const text = `for ${name.text} in ${wordlist?.map((word) => word.text).join(" ") ?? "$@"}`;
-    let values: Value[] = [UNKNOWN];
+    let values: Arg[] = [];
     const shells = this.#expand(text, [entering], (expander) => {
-      if (wordlist) values = wordlist.flatMap((word) => expander.fields(word));
+      values = wordlist?.flatMap((word) => expander.fields(word)) ?? [];
     });
     const round = (value: Value, before: Shell[]): Shell[] => {
       const assigned = before.map((shell) => shell.fork());
-      for (const shell of assigned)
-        if (!shell.assign(name.text, value) || type === "Select") this.findings.addOpaque(text);
+      const areHarmless = assigned.map((shell) => shell.assign(name.text, value));
+      if (areHarmless.includes(false) || !isName(name.text) || type === "Select") this.findings.addOpaque(text);
       return Shell.merge(after(this.#reach(body, assigned, shells)), this.#leftLoop);
     };
-    const isUnrolled = values.length > 0 && values.length <= MOST_UNROLLED && values.every(isKnown);
-    if (isUnrolled) return values.reduce((before, value) => round(value, before), shells);
-    return this.#repeat(shells, (before) =>
-      round(values.length > 0 && values.every(isNumber) ? NUMBER : UNKNOWN, before),
-    );
+    if (values.length === 0 || values.length > MOST_UNROLLED || !values.every(isKnown)) {
+      return this.#repeat(shells, (before) =>
+        round(values.length > 0 && values.every(isNumber) ? NUMBER : UNKNOWN, before),
+      );
+    }
+    // A pattern's matches may come in any order.
+    if (values.some(({ isMatch }) => isMatch))
+      return this.#repeat(shells, (before) => values.flatMap((value) => round(value, before)));
+    return values.reduce((before, value) => round(value, before), shells);
   }
 
   #countingFor(node: ArithmeticFor, shells: Shell[]): Shell[] {

@@ -70,7 +70,7 @@ export function unwrap(invocation: Invocation, isGenuine: boolean): Invocation |
   }
 
   const rest = options.operands.slice(ownOperands.length);
-  const start = /^(env|sudo)$/.test(program) ? rest.findIndex(({ value }) => !/^\w+=/.test(value)) : 0;
+  const start = /^(env|sudo)$/.test(program) ? rest.findIndex(({ value }) => !/^[^$`]+=|^-$/.test(value)) : 0;
   if (!rest[start] || (program === "command" && options.has("-v", "-V"))) return undefined;
   const words = program === "xargs" ? withInput(rest, options) : rest.slice(start);
 
@@ -87,7 +87,7 @@ export function unwrap(invocation: Invocation, isGenuine: boolean): Invocation |
     prefix: isKept ? [...prefix, ...invocation.words.slice(0, -rest.length)] : prefix,
     aliases: [...aliases, spell(invocation.words), spell([literal(program), ...args])],
     effect: { ...(isFetched && DOWNLOADS), ...wrapper.effect, ...effect, onlyReads: effect.onlyReads && !isKept },
-    input: program === "xargs" ? "other" : input,
+    input: program === "xargs" ? "none" : input,
     shell: shell.fork(),
   };
   return withSettings(inner, rest.slice(0, start));

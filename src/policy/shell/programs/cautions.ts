@@ -73,13 +73,13 @@ const PATTERNS = COMMANDS.map(([effect, starts]) => ({ effect, start: new RegExp
 
 export function cautionEffect(call: Call): Effect | undefined {
   const { args } = call;
+  if (/^--(version|help)$/.test(valuesOf(args).join(" "))) return undefined;
   const program = call.program.replace(/^(pip|python)[\d.]+$/, "$1");
   const module = program === "python" ? valuesOf(args).indexOf("-m") + 1 : 0;
   if (module > 0) return cautionEffect({ ...call, program: args[module]?.value ?? "", args: args.slice(module + 1) });
 
   const operands = valuesOf(operandsOf(args, VALUED)).filter((word) => !/^\+[a-z\d.-]{2,}$/.test(word));
-  const installsAll =
-    /^(yarn|bundle)$/.test(program) && operands.length === 0 && !hasFlag(args, /^(-[vh]|--version|--help)$/);
+  const installsAll = /^(yarn|bundle)$/.test(program) && operands.length === 0 && !hasFlag(args, /^-[vh]$/);
   const line = [program, ...(installsAll ? ["install"] : operands.slice(0, 4))].join(" ");
   const effect = PATTERNS.find(({ start }) => start.test(line))?.effect;
   const changesPackages =

@@ -25,7 +25,7 @@ const SED_COMMAND = new RegExp(
 
 /** A `>` or `|` can redirect only in a print statement, or into getline. */
 const AWK_DOES_MORE = /system|getline|extension|ENVIRON|ARG[CV]|SYMTAB|PROCINFO|@|\\\r?\n|print.*(\||>(?!=))/s;
-const JQ_DOES_MORE = /(?<![.\w])(env|import|include|modulemeta)\b|\bENV\b|[\d.]\.env/;
+const JQ_DOES_MORE = /(?<![.\w])(env|import|include|modulemeta)\b|\bENV\b/;
 
 const isPlain = (script: Arg | undefined): script is Arg =>
   script !== undefined && !script.isMatch && script.value.length <= LONGEST_SCRIPT;

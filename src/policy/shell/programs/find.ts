@@ -46,8 +46,13 @@ export function parseFind(call: Call): Find {
     else if (RUNS.has(value)) {
       const words = takeUntil((arg, at) => arg.value === ";" || (arg.value === "+" && rest[at - 1]?.value === "{}"));
       rest.shift();
-      const found = starts.every(isKnown) ? { under, mayBeLink: followsLinks || !selectsOnlyFiles(tests) } : undefined;
-      if (words.length > 0) commands.push({ words: fillIn(words, found), isElsewhere: value.endsWith("dir") });
+      const foundUnder = starts.every(isKnown) ? under : undefined;
+      // A link that is found could lead anywhere.
+      const isKnownTree =
+        foundUnder && !followsLinks && selectsOnlyFiles(tests) && TAKE_ANY_FILES.has(words[0]?.value ?? "");
+      const found: Arg = { ...literal("{}"), kind: isKnownTree ? "known" : "words", foundUnder };
+      if (words.length > 0)
+        commands.push({ words: words.map((word) => fillIn(word, found)), isElsewhere: value.endsWith("dir") });
     } else {
       effect.onlyReads = false;
       if (WRITES_FILE.has(value)) paths.push(...usesOf(rest.splice(0, 1), "write", cwd));
@@ -68,9 +73,7 @@ function selectsOnlyFiles(tests: string[]): boolean {
   return outermost.some(isRequired) && !outermost.some((test) => /^(-o|-or|,)$/.test(test));
 }
 
-function fillIn(words: Arg[], found: Arg["found"]): Arg[] {
-  const kind = found && TAKE_ANY_FILES.has(words[0]?.value ?? "") ? "known" : "words";
-  return words.map((word) =>
-    word.value === "{}" ? { ...word, kind, found } : word.value.includes("{}") ? { ...word, kind: "words" } : word,
-  );
+function fillIn(word: Arg, found: Arg): Arg {
+  if (word.value === "{}") return found;
+  return word.value.includes("{}") ? { ...word, kind: "words" } : word;
 }

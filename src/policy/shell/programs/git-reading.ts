@@ -161,7 +161,8 @@ function shownPaths(name: string, options: Options, showsContent: boolean, cwd: 
     options.separator === undefined
       ? operands.findIndex((word) => existsSync(resolve(cwd, word)))
       : Math.max(options.separator - skipped, 0);
-  const revisions = firstPath < 0 ? operands : operands.slice(0, firstPath);
+  // blame takes its file and its revision in either order.
+  const revisions = name === "blame" ? [] : firstPath < 0 ? operands : operands.slice(0, firstPath);
   const pathspecs = operands.slice(revisions.length);
   const stored = operands
     .flatMap((word) => STORED_FILE.exec(word)?.[1] ?? [])
@@ -171,9 +172,9 @@ function shownPaths(name: string, options: Options, showsContent: boolean, cwd: 
   const isLimited =
     pathspecs.length > 0 &&
     stored.length === 0 &&
-    !options.has("-L") &&
+    (name === "blame" || !options.has("-L")) &&
     !operands.some((word) => PATH_PATTERN.test(word));
-  const mayNameFile = !/^(log|blame|reflog)$/.test(name) && revisions.some((word) => OBJECT_ID.test(word));
+  const mayNameFile = !/^(log|reflog)$/.test(name) && revisions.some((word) => OBJECT_ID.test(word));
   const showsAll = mayNameFile || (showsContent && !isOnlyStored && (!isLimited || name === "stash show"));
   const named = showsContent ? pathspecs.map((path) => resolve(cwd, path)) : [];
   return [...stored, ...named, ...(showsAll ? [root] : [])].map((path) => ({ path, use: "tracked" }));

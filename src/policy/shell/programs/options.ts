@@ -43,7 +43,7 @@ function parse(args: Arg[], known: Flags, endsAtOperand: boolean): Options | und
   const options = new Options();
   const rest = args.toReversed();
   for (let arg = rest.pop(); arg; arg = rest.pop()) {
-    if (arg.value === "--") options.separator = options.operands.length;
+    if (arg.value === "--" && isKnown(arg)) options.separator = options.operands.length;
     else if (!/^-./s.test(arg.value)) options.operands.push(arg);
     else if (!isKnown(arg) || !takeFlags(arg, rest, known, options)) return undefined;
     if (options.separator !== undefined || (endsAtOperand && options.operands.length > 0)) break;

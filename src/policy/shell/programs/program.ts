@@ -30,30 +30,18 @@ const READS_TREES = wordSet("tar zip 7z 7za jar cpio rsync scp cp mv grep egrep 
 
 /** For a program whose arguments are not understood: those that name something, also after `=`, `@` or a flag's letter. */
 export function guessPaths({ program, args, cwd }: Call): PathUse[] {
-  const readings = (arg: Arg): Arg[] => {
-    const starts = new Set([
-      0,
-      arg.value.indexOf("=") + 1,
-      arg.value.indexOf("@") + 1,
-      /^-\w[./]/.test(arg.value) ? 2 : 0,
-    ]);
-    return [...starts].map((start) => sliceArg(arg, start)).filter(({ value }) => value !== "");
-  };
-  const ofFolder = READS_TREES.has(program) ? "tree" : "names";
-  const named = usesOf(args.filter((arg) => isKnown(arg) && !arg.found).flatMap(readings), "content", cwd).flatMap(
-    ({ path, use }): PathUse[] => {
-      const stats = statOf(path);
-      // A lone slash is more often a separator or a route than the root folder.
-      if (stats?.isDirectory()) return path === "/" && ofFolder === "names" ? [] : [{ path, use: ofFolder }];
-      return stats?.isFile() ? [{ path, use }] : [];
-    },
-  );
-  return [
-    ...named,
-    ...usesOf(
-      args.filter((arg) => arg.found),
-      "content",
-      cwd,
-    ),
-  ];
+  return args.flatMap((arg) => {
+    if (arg.foundUnder) return usesOf([arg], "content", cwd);
+    const { value } = arg;
+    const starts = new Set([0, value.indexOf("=") + 1, value.indexOf("@") + 1, /^-\w[./]/.test(value) ? 2 : 0]);
+    return [...starts].flatMap((start) => usesIfThere(sliceArg(arg, start), cwd, READS_TREES.has(program)));
+  });
+}
+
+function usesIfThere(arg: Arg, cwd: string, readsTrees: boolean): PathUse[] {
+  // A lone slash is more often a separator or a route than the root folder.
+  if (!isKnown(arg) || arg.value === "" || (arg.value === "/" && !readsTrees)) return [];
+  const stats = statOf(arg.value.startsWith("/") ? arg.value : `${cwd}/${arg.value}`);
+  if (stats?.isDirectory()) return usesOf([arg], readsTrees ? "tree" : "names", cwd);
+  return stats?.isFile() ? usesOf([arg], "content", cwd) : [];
 }

@@ -50,6 +50,12 @@ const ONE_FILE: Operands = { use: "content", shape: /^.*$/ };
 const NAMES: Operands = { use: "names" };
 const LISTING: Operands = { use: "names", orHere: true };
 
+/** xxd and tree parse their flags in ways of their own: `-ps` is one flag to the first, and `-Lo` two to the second. */
+function withoutClusters(valued: RegExp, read: Reader): Reader {
+  return (call) =>
+    call.args.some(({ value }) => /^-[^-]./.test(value) && valued.test(value)) ? undefined : read(call);
+}
+
 const checksum = reader("-btz --binary --text --tag", CONTENT);
 const compare = reader(
   `-abBciNpqrstuwyZ -CIUWx= --brief --recursive --new-file --unified? --side-by-side --suppress-common-lines --color?
@@ -86,7 +92,7 @@ export const PLAIN_READERS: Record<string, Reader> = {
   cmp: reader("-bls -n= --silent --quiet", CONTENT),
   diff,
   od: reader("-abcdovx -AjNt= -w?", CONTENT),
-  xxd: reader("-bipu -cgls=", ONE_FILE),
+  xxd: withoutClusters(/[cgls]/, reader("-bipu -cgls=", ONE_FILE)),
   hexdump: reader("-bcCdovx -ns=", CONTENT),
   base64: reader("-d -w= --decode", CONTENT),
   file: reader("-bhikL --brief --mime --mime-type --mime-encoding", CONTENT),
@@ -103,7 +109,10 @@ export const PLAIN_READERS: Record<string, Reader> = {
     --group-directories-first --ignore? --inode --recursive --reverse --size --sort? --time? --time-style?`,
     LISTING,
   ),
-  tree: reader("-aCdDfFhinpsJ -ILP= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=", LISTING),
+  tree: withoutClusters(
+    /[ILP]/,
+    reader("-aCdDfFhinpsJ -ILP= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=", LISTING),
+  ),
   du: reader(
     "-abchkmsSx -d= --all --apparent-size --human-readable --summarize --total --max-depth= --exclude=",
     LISTING,

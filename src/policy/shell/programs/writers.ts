@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { isInside, realPath } from "../../../core/paths.ts";
 import type { PathUse } from "../analysis.ts";
 import { type Arg, isKnown, sliceArg, valuesOf } from "../args.ts";
-import { isFolder, statOf, usesOf } from "../files.ts";
+import { isFolder, usesOf } from "../files.ts";
 import { type Call, type Effect, guessPaths } from "./program.ts";
 
 type Writer = (call: Call) => Effect;
@@ -32,7 +32,7 @@ export function valuesOfFlag(args: Arg[], letter: string, long: string): Arg[] {
 export function wideDeletion(targets: Arg[], call: Call): string | undefined {
   const { cwd, home, projectRoot, isLost } = call;
   const isUnknown = (target: Arg): boolean =>
-    !target.found && (!isKnown(target) || (isLost && !target.value.startsWith("/")));
+    !target.foundUnder && (!isKnown(target) || (isLost && !target.value.startsWith("/")));
   if (targets.some(isUnknown)) return "deletes folders that cannot be known beforehand";
   const paths = usesOf(targets, "write", cwd).map(({ path }) => realPath(path));
   if (paths.some((path) => isInside(path, projectRoot)) || emptiesProject(targets, call))
@@ -43,7 +43,7 @@ export function wideDeletion(targets: Arg[], call: Call): string | undefined {
 }
 
 function emptiesProject(targets: Arg[], { cwd, projectRoot }: Call): boolean {
-  const matchesOfAll = targets.filter(({ written }) => /^[*?.]*\*[*?.]*$/.test(basename(written)));
+  const matchesOfAll = targets.filter(({ written }) => /^[?.]*\*[*?.]*$/.test(basename(written)));
   return usesOf(matchesOfAll, "write", cwd).some(({ path }) => realPath(dirname(path)) === projectRoot);
 }
 
@@ -80,7 +80,7 @@ const inPlace =
   (flag: RegExp): Writer =>
   (call) => {
     const read = guessPaths(call);
-    const files = hasFlag(call.args, flag) ? read.filter(({ path, use }) => use !== "names" && statOf(path)) : [];
+    const files = hasFlag(call.args, flag) ? read.filter(({ use }) => use !== "names") : [];
     return { paths: [...read, ...files.map(({ path }): PathUse => ({ path, use: "write" }))] };
   };
 

@@ -4,17 +4,21 @@ import { basename, join } from "node:path";
 import { isInside, nameFrom } from "../core/paths.ts";
 import type { Decision } from "../core/policy.ts";
 import type { Confinement } from "../core/sandbox.ts";
-import { isTree, type JudgedPart, type Line, targetOf } from "./command-line.ts";
+import { isTree, type JudgedPart, type JudgedUse, type Line, targetOf } from "./command-line.ts";
 import { builtIn, byRule } from "./decisions.ts";
 import type { PathJudge } from "./path-judge.ts";
 import type { RuleSet } from "./rule-set.ts";
 import { isProtectedName, mayBeSecret, PROTECTED_NAMES } from "./sensitive-paths.ts";
 import type { PolicySettings } from "./settings.ts";
+import { findRepository } from "./shell/programs/git-reading.ts";
 import { changedFiles, everTrackedFiles, trackedFiles } from "./tracked-files.ts";
 import { type Survey, TreeSurvey } from "./tree-survey.ts";
 
-/** How much of what git has stored a command can show. What is not plainly of the present counts as history. */
-function depthOf({ text, aliases }: JudgedPart, root: string): "changes" | "files" | "history" {
+/** How much of what git has stored a command can show. */
+type Depth = "changes" | "files" | "history";
+
+/** What is not plainly of the present counts as history. */
+function depthOf({ text, aliases }: JudgedPart, root: string): Depth {
   const spelling = [text, ...aliases].find((each) => /^git (diff|grep|blame)( |$)/.test(each));
   if (!spelling) return "history";
   const [, command, ...args] = (spelling.split(/ --( |$)/)[0] ?? "").split(" ");
@@ -25,7 +29,7 @@ function depthOf({ text, aliases }: JudgedPart, root: string): "changes" | "file
 
 export class CommandReach {
   readonly #survey: TreeSurvey;
-  #everTracked?: Promise<string[]>;
+  readonly #everTracked = new Map<string, Promise<string[]>>();
 
   constructor(
     private readonly rules: RuleSet,
@@ -96,16 +100,21 @@ export class CommandReach {
   /** To git, a file that the sandbox hides has changed. */
   async #withheldInGit(part: JudgedPart, hidesSecrets: boolean): Promise<string[]> {
     const shown = part.uses.filter(({ use }) => use === "tracked");
-    if (shown.length === 0) return [];
-    const { projectRoot } = this.settings;
-    const depth = depthOf(part, projectRoot);
-    if (depth === "history") this.#everTracked ??= everTrackedFiles(projectRoot);
-    const stored = (await trackedFiles(projectRoot)).concat((depth === "history" && (await this.#everTracked)) || []);
+    const repositories = new Set(shown.map(({ real }) => findRepository(real).root ?? this.settings.projectRoot));
+    const withheld = [...repositories].map((root) => this.#withheldIn(root, shown, depthOf(part, root), hidesSecrets));
+    return (await Promise.all(withheld)).flat();
+  }
+
+  async #withheldIn(root: string, shown: JudgedUse[], depth: Depth, hidesSecrets: boolean): Promise<string[]> {
+    if (depth === "history" && !this.#everTracked.has(root)) this.#everTracked.set(root, everTrackedFiles(root));
+    const stored = (await trackedFiles(root)).concat(
+      (depth === "history" && (await this.#everTracked.get(root))) || [],
+    );
     const withheld = stored
       .filter((path) => mayBeSecret(path) || this.rules.restricts(path))
       .filter((path) => shown.some(({ real }) => isInside(real, path)) && this.paths.isWithheld(path));
     if (depth !== "changes" || hidesSecrets || withheld.length === 0) return withheld;
-    const changed = new Set(await changedFiles(projectRoot));
+    const changed = new Set(await changedFiles(root));
     return withheld.filter((path) => changed.has(path) || this.rules.restricts(path));
   }
 }

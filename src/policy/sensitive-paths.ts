@@ -9,6 +9,9 @@ const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY|"private_key":\s*"-----BE
 /** Names, and folders, that keys are kept under. */
 const LIKELY_KEY =
   /[/._-](key|rsa|ed25519|credentials?|secret)([._-]?\d*|\.(json|txt))$|\/(keys?|secrets?|certs?|ssh|credentials)\/[^/]+$/i;
+/** Ordinary settings, unless a password or token has been written into them. */
+const MAY_HOLD_LOGIN = /\/(\.git\/config|\.npmrc)$/;
+const LOGIN = /https?:\/\/([^\s/@:]*:[^\s/@]+|[\w-]{32,})@|(_auth|_authToken|_password|extraheader)\s*=\s*"?[^\s"$]/i;
 const SNIFFED_BYTES = 16_384;
 
 export const SECRETS_AT_HOME = [
@@ -69,7 +72,8 @@ export function looksSecret(path: string): boolean {
 }
 
 /** Whether it is worth a look at its first bytes, where not every file can have one. */
-export const mayBeSecret = (path: string): boolean => looksSecret(path) || LIKELY_KEY.test(path);
+export const mayBeSecret = (path: string): boolean =>
+  looksSecret(path) || LIKELY_KEY.test(path) || MAY_HOLD_LOGIN.test(path);
 
 /** Looks at its start too: a certificate has the same ending as a key, and a key can have any name. */
 export function isSecret(path: string): boolean {
@@ -77,6 +81,7 @@ export function isSecret(path: string): boolean {
   const start = startOf(path);
   // A folder named .env is a Python environment.
   if (start === "folder") return false;
+  if (MAY_HOLD_LOGIN.test(path)) return LOGIN.test(start);
   if (!looksSecret(path)) return PRIVATE_KEY.test(start);
   return !/\.(pem|key)$/i.test(path) || !/BEGIN (CERTIFICATE|PUBLIC KEY)/.test(start) || start.includes("PRIVATE KEY");
 }

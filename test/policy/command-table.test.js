@@ -183,3 +183,39 @@ test.each([
   project.run("git add -f .env && git commit -m Oops");
   expect((await project.judge()(line)).verdict).toBe(verdict);
 });
+
+test("a secret that is committed in a nested repository is found", async () => {
+  const project = createProject();
+  project.run(`git init inner && cd inner && cp ../.env . && git add .env
+    git -c user.name=Test -c user.email=test@example.test commit -m Oops`);
+  expect(project.run("git -C inner show")).toContain(SECRET);
+  const judge = project.judge();
+  for (const line of ["git -C inner show", "cd inner && git log -p", "git -C inner grep S -- .env"])
+    expect((await judge(line)).verdict).toBe("ask");
+  expect((await judge("git show")).verdict).toBe("allow");
+});
+
+test.each([
+  [".git/config", "url = https://example.test/a.git", "allow"],
+  [".git/config", "url = ssh://git@example.test/a.git", "allow"],
+  [".git/config", "url = https://me:made-up@example.test/a.git", "ask"],
+  [".git/config", `url = https://${"x".repeat(40)}@example.test/a.git`, "ask"],
+  [".git/config", "extraheader = AUTHORIZATION: basic bWFkZS11cA==", "ask"],
+  [".npmrc", "//example.test/:_authToken=$TOKEN", "allow"],
+  [".npmrc", "//example.test/:_authToken=made-up", "ask"],
+])("reading a %s with %s: %s", async (file, line, verdict) => {
+  const project = createProject();
+  project.run(`echo '${line}' >> ${file}`);
+  expect((await project.judge()(`cat ${file}`)).verdict).toBe(verdict);
+});
+
+test.each(['cat "$(echo .env)"', "echo .env | xargs cat", "head $(ls -A)"])(
+  "%s, whose file is only known when it runs, gets past no rule",
+  async (line) => {
+    const project = createProject();
+    expect(project.run(line)).toContain(SECRET);
+    const allowing = project.judge({ rules: { allow: ["Bash(cat *)", "Bash(head *)", "Bash(xargs *)"] } });
+    const denying = project.judge({ mode: "bypassPermissions", rules: { deny: ["Read(./.env)"] } });
+    expect([(await allowing(line)).verdict, (await denying(line)).verdict]).toEqual(["ask", "deny"]);
+  },
+);

@@ -118,6 +118,16 @@ test("nothing can wait for the keyboard, though Tiller has a terminal", async ()
   expect(JSON.stringify(world.model.requests.at(-1).results)).toMatch(/empty commit message.*read all.*\/dev\/tty: /);
 });
 
+test("no variable of the user's makes bash run something else than the line", async () => {
+  const env = { CDPATH: "elsewhere", BASH_ENV: "start.sh", "BASH_FUNC_ls%%": "() { echo function; }" };
+  const world = await createWorld({ script: [bash("cd src && ls"), "Done."], env });
+  world.write("start.sh", "echo started\n");
+  world.write("src/meant", "");
+  world.write("elsewhere/src/other", "");
+  await world.prompt("go", BYPASS);
+  expect(world.model.requests.at(-1).results[0]).toMatch(/^meant\n/);
+});
+
 test("endless output is cut to its head and tail, and can still be stopped", async () => {
   const { results, texts } = await runCalls([timed("echo first; yes", 300), bash("seq 500000"), bash("seq 9000")]);
   expect(results[0].summary).toBe("timed out");

@@ -30,6 +30,9 @@ const UNATTENDED = {
 /** Otherwise `git status` writes the index, though it only reads. */
 const NO_SIDE_EFFECTS = { GIT_OPTIONAL_LOCKS: "0" };
 
+/** These would make bash run something else than the line that was judged. */
+const ALTERS_BASH = /^(CDPATH|BASH_ENV|SHELLOPTS|BASHOPTS|POSIXLY_CORRECT|GLOBIGNORE|BASH_FUNC_.*)$/;
+
 /**
  * The command comes on stdin, since an argument holds only 128 kB, and runs only if its closing NUL came too. The
  * original stderr moves out of the way, to carry the last working folder: reported on exit, and also after the
@@ -123,7 +126,8 @@ function shellFor({ command, cwd, env }: Command): Program {
   if (!bash) throw new ToolError("The command was not run: bash is not on the PATH. The user needs to install it.");
   // With a socket for stdin, bash would take its caller for a remote login and read ~/.bashrc.
   const argv = [bash, "--norc", "-c", WRAPPER, "bash"];
-  return { argv, cwd, env: { ...env, ...UNATTENDED, ...NO_SIDE_EFFECTS, PWD: cwd }, input: `${command}\0` };
+  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !ALTERS_BASH.test(name)));
+  return { argv, cwd, env: { ...inherited, ...UNATTENDED, ...NO_SIDE_EFFECTS, PWD: cwd }, input: `${command}\0` };
 }
 
 function judge(ending: Ending, timeoutMs: number, body: string): Verdict {

@@ -40,6 +40,7 @@ export function gitEffect(outer: Call): Effect {
   const paths = guessPaths(call);
   if (cwd !== outer.cwd) paths.push({ path: cwd, use: "names" });
   if (SHOW_CONTENT.has(call.program)) paths.push({ path: repository.root ?? cwd, use: "tracked" });
+  if (changesConfig(call)) paths.push({ path: configOf(call, repository.root ?? cwd), use: "write" });
   if (WRITE_FILES.has(call.program)) paths.push(...usesOf(operandsOf(args, /^(-[bBs]|--source)$/), "write", cwd));
   return { paths, aliases, ...reachOf(call, repository.root ?? cwd) };
 }
@@ -55,12 +56,18 @@ function reachOf(call: Call, root: string): Effect {
     WRITE_REPOSITORY.has(program) ||
     (program === "apply" && hasFlag(args, /^(--index|--cached|--3way|-3)$/)) ||
     (program === "remote" && operands.length > 0 && !/^(get-url|show)$/.test(operands[0] ?? "")) ||
-    (program === "config" &&
-      !/^(get|list)$/.test(operands[0] ?? "") &&
-      !hasFlag(args, /^--get/) &&
-      (operands.length > 1 || hasFlag(args, /^--(unset|remove)/)));
+    changesConfig(call);
   return { needsOutside, caution: discardsWork(call, root) ? "discards work that is not committed" : undefined };
 }
+
+function changesConfig({ program, args }: Call): boolean {
+  const operands = valuesOf(operandsOf(args));
+  if (program !== "config" || /^(get|list)$/.test(operands[0] ?? "") || hasFlag(args, /^--get/)) return false;
+  return operands.length > 1 || hasFlag(args, /^--(unset|remove)/);
+}
+
+const configOf = ({ args, home }: Call, root: string): string =>
+  hasFlag(args, /^--global$/) ? locate(home, ".gitconfig") : locate(root, ".git/config");
 
 function discardsWork({ program, args, cwd, projectRoot }: Call, root: string): boolean {
   const isForced = hasFlag(args, /^(-[a-zA-Z]*f|--f(o|$)|--discard)/);

@@ -28,10 +28,16 @@ export const reads = (paths: PathUse[]): Effect => ({ onlyReads: true, paths });
 
 const READS_TREES = wordSet("tar zip 7z 7za jar cpio rsync scp cp mv grep egrep fgrep rg ag ack diff");
 
+const PRINTS_FILES = wordSet(
+  "cat tac nl head tail sort uniq cut paste rev strings od xxd base64 sed awk jq grep egrep fgrep rg diff",
+);
+
 /** For a program whose arguments are not understood: those that name something, also after `=`, `@` or a flag's letter. */
-export function guessPaths({ program, args, cwd }: Call): PathUse[] {
-  return args.flatMap((arg) => {
+export function guessPaths({ program, args, cwd, projectRoot }: Call): PathUse[] {
+  return args.flatMap((arg): PathUse[] => {
     if (arg.foundUnder) return usesOf([arg], "content", cwd);
+    // As in `xargs cat`: it could be any file.
+    if (arg.kind.startsWith("word") && PRINTS_FILES.has(program)) return [{ path: projectRoot, use: "tree" }];
     const { value } = arg;
     const starts = new Set([0, value.indexOf("=") + 1, value.indexOf("@") + 1, /^-\w[./]/.test(value) ? 2 : 0]);
     return [...starts].flatMap((start) => usesIfThere(sliceArg(arg, start), cwd, READS_TREES.has(program)));

@@ -1,5 +1,5 @@
 /** The providers that this user has: the built-in ones, their config and their keys, put together. */
-import { SHORTEST_KEY } from "../core/masking.ts";
+import { isRealKey } from "../core/masking.ts";
 import type { Endpoint } from "../models/endpoint.ts";
 import { BUILT_IN_PROVIDERS, baseUrlOf } from "../models/providers.ts";
 import type { Config, ProviderConfig } from "../workspace/config-schema.ts";
@@ -95,7 +95,7 @@ export async function modelsBeside(providers: Provider[], ref: string): Promise<
 /** The environment for commands: the user's own, less the providers' keys under any name. */
 export function childEnvironment(providers: Provider[]): Record<string, string> {
   const hidden = new Set(providers.flatMap(({ name, apiKeyEnv }) => [apiKeyEnv, BUILT_IN_PROVIDERS[name]?.apiKeyEnv]));
-  const keys = new Set(providers.map(({ apiKey }) => apiKey).filter((key) => key && key.length >= SHORTEST_KEY));
+  const keys = new Set(providers.map(({ apiKey }) => apiKey).filter(isRealKey));
   const kept = Object.entries(process.env).filter(
     (entry): entry is [string, string] => !hidden.has(entry[0]) && !keys.has(entry[1]),
   );

@@ -1,14 +1,18 @@
 /** Keeps the providers' keys out of the log, and so from the model, wherever one turns up. */
 import type { EventBody } from "../protocol/events.ts";
 
-/** Anything shorter is a placeholder, which ordinary text could hold. */
-export const SHORTEST_KEY = 8;
+const SHORTEST_KEY = 8;
+const PLACEHOLDER =
+  /^(lm-?studio|llama[.-]?cpp|(sk-)?no-key(-required)?|not[-_](needed|required)|placeholder|anything)$/i;
+
+/** A local server takes any key, and what people give it could stand in ordinary text. */
+export const isRealKey = (key = ""): boolean => key.length >= SHORTEST_KEY && !PLACEHOLDER.test(key);
 
 export class Masker {
   readonly #keys: string[];
 
   constructor(keys: string[]) {
-    this.#keys = keys.filter((key) => key.length >= SHORTEST_KEY);
+    this.#keys = keys.filter(isRealKey);
   }
 
   /** The length stays the same, so that offsets into streamed text still hold. */
@@ -24,6 +28,11 @@ export class Masker {
     const event: EventBody = JSON.parse(masked);
     // A file that was read through a mask must not be written back whole.
     if (event.type === "call_ended" && event.result.seen?.lines) event.result.seen.lines = { first: 1, next: 1 };
+    if (event.type === "reply_ended" && body.type === "reply_ended") {
+      // Its signature no longer fits, and the provider would refuse it.
+      for (const [index, part] of event.parts.entries())
+        if (part.type === "thinking" && !Bun.deepEquals(part, body.parts[index])) part.native = undefined;
+    }
     return event;
   }
 }

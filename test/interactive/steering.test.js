@@ -121,7 +121,6 @@ test("! shares a command and its output with the model, !! does not, and neither
   expect(world.model.requests).toEqual([]);
 
   await terminal.submit("what did I run?");
-  await terminal.answer("Run this command?", "1");
   await terminal.shows("Seen.");
   const sent = JSON.stringify(world.model.requests[1].body);
   expect(sent).toMatch(/echo shared.*shared42.*what did I run/);

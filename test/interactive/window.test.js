@@ -10,10 +10,13 @@ const sequences = (terminal, pattern) => Array.from(terminal.output.matchAll(pat
 const notifications = (terminal) => sequences(terminal, /\x1b\]9;Tiller: ([^\x07]*)/g);
 
 test("the title, progress and notifications follow the run, and are taken back on leaving", async () => {
-  const world = await createWorld({ script: [bash("true"), "Answered."], config: { ui: { notifyAfterSeconds: 0 } } });
+  const world = await createWorld({
+    script: [bash("touch a"), "Answered."],
+    config: { ui: { notifyAfterSeconds: 0 } },
+  });
   const terminal = await startTiller(world, [], { env: GHOSTTY });
   await terminal.submit("go");
-  await terminal.answer("true", "1");
+  await terminal.answer("touch a", "1");
   await terminal.shows("Answered.");
   await terminal.ready();
   terminal.press(KEYS.ctrlD);
@@ -31,7 +34,7 @@ test.each([
   ["the user is looking", {}, "\x1b[I"],
   ["they are turned off", { notifications: false }, ""],
 ])("there are no notifications when %s", async (_, ui, keys) => {
-  const world = await createWorld({ script: [bash("true")], config: { ui } });
+  const world = await createWorld({ script: [bash("touch a")], config: { ui } });
   const terminal = await startTiller(world, [], { env: GHOSTTY });
   terminal.press(keys);
   await terminal.submit("go");
@@ -40,12 +43,12 @@ test.each([
 });
 
 test("an unknown terminal gets a bell and no progress, and a short run is not announced", async () => {
-  const world = await createWorld({ script: [bash("true"), "Answered."] });
+  const world = await createWorld({ script: [bash("touch a"), "Answered."] });
   const terminal = await startTiller(world);
   let bells = 0;
   terminal.emulator.onBell(() => bells++);
   await terminal.submit("go");
-  await terminal.answer("true", "1");
+  await terminal.answer("touch a", "1");
   await terminal.shows("Answered.");
   await terminal.ready();
   expect([bells, terminal.output.includes("\x1b]9;")]).toEqual([1, false]);

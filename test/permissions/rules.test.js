@@ -233,6 +233,25 @@ test("a provider's key stays out of commands, the log and requests, wherever it 
   expect(world.read("notes")).toContain("dummy-key");
 });
 
+test("thinking that held a key goes back without its signature, which no longer fits", async () => {
+  const script = [{ thinking: "It is dummy-key-12345.", ...bash("ls") }, "done"];
+  const env = { MY_KEY: "dummy-key-12345" };
+  const world = await createWorld({ script, env, protocol: "anthropic", provider: { apiKeyEnv: "MY_KEY" } });
+  expect(await world.run(["-p", "go"])).toMatchObject({ stdout: "done\n", stderr: "", code: 0 });
+  expect(world.model.requests).toHaveLength(2);
+});
+
+test("the placeholder that a local server takes for a key is ordinary text", async () => {
+  const world = await createWorld({
+    script: [read("notes"), "done"],
+    env: { MY_KEY: "lm-studio" },
+    provider: { apiKeyEnv: "MY_KEY" },
+    files: { notes: "Start lm-studio first.\n" },
+  });
+  await world.prompt("go");
+  expect(world.model.requests[1].results[0]).toContain("Start lm-studio first.");
+});
+
 test.each([
   ["permissions:\n  deny:\n    - Read(a)\n    - Bash(rm *\n", /line 4: .*is not a rule/],
   ["permissions:\n  deny: [Bsah(rm *)]\n", /line 2: .*Did you mean bash/],

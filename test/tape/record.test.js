@@ -23,13 +23,13 @@ test("a tape has a header, then each event and delta with its time, and is for i
   expect(statSync(tape).mode & 0o777).toBe(0o600);
 });
 
-test("no secret or signature reaches a tape, by any road, and the session itself keeps them", async () => {
+test("no secret or signature reaches a tape, by any road, and the session itself keeps all but the provider's key", async () => {
   const [key, token, password] = ["plainwordskey", `ghp_${random(36)}`, random(14)];
   const { world, tape, printed } = await record(
     (inPieces) => [
       {
-        thinking: inPieces(`It is ${key}.`, 3),
-        text: inPieces(`Using ${token} now.`, 4),
+        thinking: inPieces(`It is ${token}.`, 3),
+        text: inPieces(`Using ${token} and ${key} now.`, 4),
         ...together(read(".env"), bash("cat .env key.pem"), write("copy.pem", `${PRIVATE_KEY}\n${token}\n`)),
       },
       { status: 400, error: `Bad token ${token}` },
@@ -46,11 +46,11 @@ test("no secret or signature reaches a tape, by any road, and the session itself
   const joined = ["text", "thinking", "call", "output"].map((kind) => streamedText(updates, kind).join(""));
   const everything = readFileSync(tape, "utf8") + joined.join("\n");
   const secrets = [key, token, password, ...KEY_LINES, "signature"];
-  expect(secrets.filter((secret) => JSON.stringify(printed).includes(secret))).toEqual(secrets);
+  expect(secrets.filter((secret) => !JSON.stringify(printed).includes(secret))).toEqual([key]);
   expect(secrets.filter((secret) => everything.includes(secret))).toEqual([]);
 
   const { parts } = updates.find(({ type }) => type === "reply_ended");
-  expect(joined[0]).toBe(`Using ${"•".repeat(40)} now.`);
+  expect(joined[0]).toBe(`Using ${"•".repeat(40)} and ${"•".repeat(key.length)} now.`);
   expect(parts[1].text).toBe(joined[0]);
   expect(JSON.parse(parts.at(-1).input).file_path).toBe("copy.pem");
   const { diff } = updates.findLast(({ type }) => type === "call_ended").result;

@@ -42,7 +42,9 @@ test("2 allows that exact command for the session, and no other", async () => {
 });
 
 test("a command allowed for the session asks again in another folder", async () => {
-  const { terminal } = await begin([bash("cd sub"), bash("cd sub"), "Done."], { "sub/sub/a": "" });
+  const { terminal } = await begin([bash("cd sub && touch b"), bash("cd sub && touch b"), "Done."], {
+    "sub/sub/a": "",
+  });
   await terminal.answer("Run this command?", "2");
   await terminal.shows("Run this command in sub?");
 });
@@ -123,7 +125,7 @@ test("keys and pastes meant for the editor never answer a question, and the draf
 
 test("a question shows all of a command: hidden characters as signs, and a tall one by scrolling", async () => {
   const lines = Array.from({ length: 60 }, (_, n) => `echo line${n}`);
-  const { terminal } = await begin([bash(`echo \x1b[8mhidden\x1b[0m\n${lines.join("\n")}`)]);
+  const { terminal } = await begin([bash(`touch \x1b[8mhidden\x1b[0m\n${lines.join("\n")}`)]);
   await terminal.shows(/\[8mhidden.*Rows 1–\d+ of 61/s);
   terminal.press(KEYS.pageDown.repeat(6));
   await terminal.shows("echo line59");

@@ -72,7 +72,6 @@ test.each([40, 80, 160])("a session at %d columns", async (columns) => {
   terminal.press("\x15The client gives up too early when the server is busy. Make it back off.\r");
   await snap("a question", "esc to refuse");
   await terminal.answer("retry.py", "1");
-  await terminal.answer("seq", "1");
   await terminal.shows("That is all.");
   await terminal.hides("to stop");
   await snap("the answer", "Ask for a change");

@@ -219,3 +219,15 @@ test.each(['cat "$(echo .env)"', "echo .env | xargs cat", "head $(ls -A)"])(
     expect([(await allowing(line)).verdict, (await denying(line)).verdict]).toEqual(["ask", "deny"]);
   },
 );
+
+test.each(["git remote -v", "git remote get-url origin", "git config --list"])(
+  "%s asks even in the sandbox, once a remote has a password",
+  async (line) => {
+    const project = createProject();
+    const verdict = async () => (await project.judge({ mode: "acceptEdits", hasSandbox: true })(line)).verdict;
+    expect(await verdict()).toBe("allow");
+    project.run(`git remote add origin https://me:${SECRET}@example.test/a.git`);
+    expect(project.run(line)).toContain(SECRET);
+    expect(await verdict()).toBe("ask");
+  },
+);

@@ -25,7 +25,7 @@ export async function sandboxedWorld(steps, { user = USERS[0], prepare, config, 
 
   // The launcher and its cache may be out of another user's reach.
   const [built] = new Bun.Glob("**/tiller-*").scanSync({
-    cwd: process.env.TILLER_TEST_CACHE,
+    cwd: join(process.env.TILLER_TEST_CACHE, "tiller/builds"),
     absolute: true,
     dot: true,
   });

@@ -15,6 +15,7 @@ const WRITE_REPOSITORY =
   wordSet(`add am bisect branch checkout cherry-pick commit filter-branch gc init merge mv notes prune rebase
   reflog repack replace reset restore revert rm sparse-checkout stash submodule switch symbolic-ref tag update-index update-ref worktree`);
 const WRITE_FILES = wordSet("checkout restore rm mv");
+const SHOW_CONFIG = wordSet("config remote");
 const SHOW_CONTENT = wordSet(
   "diff log show grep blame cat-file archive format-patch whatchanged diff-tree diff-index diff-files",
 );
@@ -41,6 +42,7 @@ export function gitEffect(outer: Call): Effect {
   if (cwd !== outer.cwd) paths.push({ path: cwd, use: "names" });
   if (SHOW_CONTENT.has(call.program)) paths.push({ path: repository.root ?? cwd, use: "tracked" });
   if (changesConfig(call)) paths.push({ path: configOf(call, repository.root ?? cwd), use: "write" });
+  else if (SHOW_CONFIG.has(call.program)) paths.push({ path: configOf(call, repository.root ?? cwd), use: "content" });
   if (WRITE_FILES.has(call.program)) paths.push(...usesOf(operandsOf(args, /^(-[bBs]|--source)$/), "write", cwd));
   return { paths, aliases, ...reachOf(call, repository.root ?? cwd) };
 }

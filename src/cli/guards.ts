@@ -24,10 +24,11 @@ export class Guards {
   ) {}
 
   sandbox(): Promise<Sandbox> {
+    if (this.#sandbox) return this.#sandbox;
     const { places, addedFolders, sandboxWritable } = this.workspace;
     const folders = [places.projectRoot, ...addedFolders, ...sandboxWritable];
     const cacheFolder = join(places.cacheFolder, "sandbox", projectKey(places));
-    this.#sandbox ??= import("../tools/sandbox/sandbox.ts").then(
+    this.#sandbox = import("../tools/sandbox/sandbox.ts").then(
       ({ Sandbox }) => new Sandbox({ env: this.env, cacheFolder, folders }),
     );
     return this.#sandbox;

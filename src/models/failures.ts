@@ -1,5 +1,7 @@
 /** Every way a request can fail, in words that name the cause and the fix. None holds a key, or runs long. */
+
 import { ModelError, type ModelErrorKind } from "../core/model.ts";
+import { messageOf } from "../protocol/describe.ts";
 import { askedWaitMs, kindOf, type ProviderError, readError } from "./classify.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { ProxySetting } from "./proxy.ts";
@@ -130,6 +132,6 @@ export function cutShort({ provider }: Endpoint): ModelError {
 }
 
 export function unreadable(endpoint: Endpoint, error: unknown): ModelError {
-  const reason = quote(endpoint, error instanceof Error ? error.message : String(error));
+  const reason = quote(endpoint, messageOf(error));
   return new ModelError("transient", `${endpoint.provider} sent a reply that cannot be read: ${reason}`);
 }

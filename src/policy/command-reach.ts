@@ -106,10 +106,8 @@ export class CommandReach {
   }
 
   async #withheldIn(root: string, shown: JudgedUse[], depth: Depth, hidesSecrets: boolean): Promise<string[]> {
-    if (depth === "history" && !this.#everTracked.has(root)) this.#everTracked.set(root, everTrackedFiles(root));
-    const stored = (await trackedFiles(root)).concat(
-      (depth === "history" && (await this.#everTracked.get(root))) || [],
-    );
+    const earlier = depth === "history" ? this.#everTracked.getOrInsertComputed(root, everTrackedFiles) : [];
+    const stored = (await trackedFiles(root)).concat(await earlier);
     const withheld = stored
       .filter((path) => mayBeSecret(path) || this.rules.restricts(path))
       .filter((path) => shown.some(({ real }) => isInside(real, path)) && this.paths.isWithheld(path));

@@ -48,3 +48,5 @@ export function describeRewind({ prompt, conversation, files }: Extract<EventBod
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;

@@ -1,4 +1,5 @@
 /** Wording and sizing of what tools hand back. No cut here splits a character. */
+import { counted } from "../protocol/describe.ts";
 import type { ToolResult } from "../protocol/events.ts";
 
 const MAX_RESULT_BYTES = 50_000;
@@ -15,8 +16,6 @@ export function textResult(text: string, summary: string, status: ToolResult["st
 export function withNotes(body: string, notes: string[]): string {
   return [body, ...notes.map((note) => `[${cutLine(note, MAX_NOTE_LENGTH)}]`)].filter(Boolean).join("\n");
 }
-
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
 export function sizeInWords(bytes: number): string {
   if (bytes < 1000) return counted(bytes, "byte");

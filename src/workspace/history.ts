@@ -5,7 +5,7 @@
 import { appendFile, mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { looksSecret } from "../core/secrets.ts";
-import type { Places } from "./places.ts";
+import { type Places, projectKey } from "./places.ts";
 
 const MOST_ENTRIES = 1000;
 const LARGEST_ENTRY_BYTES = 100_000;
@@ -45,8 +45,7 @@ async function append(folder: string, line: string): Promise<void> {
   }
 }
 
-const folderOf = ({ dataFolder, projectRoot }: Places): string =>
-  join(dataFolder, "history", Bun.SHA256.hash(projectRoot, "hex").slice(0, 16));
+const folderOf = (places: Places): string => join(places.dataFolder, "history", projectKey(places));
 
 const fileOf = (folder: string, number: number): string => join(folder, `${number}.jsonl`);
 

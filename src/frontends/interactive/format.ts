@@ -1,5 +1,7 @@
 /** Numbers and paths as the screen shows them. */
+
 import { homedir } from "node:os";
+import { counted } from "../../protocol/describe.ts";
 import { sanitize } from "../../term/sanitize.ts";
 
 export function formatDuration(ms: number): string {
@@ -19,8 +21,6 @@ export function formatBytes(bytes: number): string {
   if (bytes < 1000) return counted(bytes, "byte");
   return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${Number((bytes / 1e6).toFixed(1))} MB`;
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function shortPath(path: string, cwd?: string): string {
   if (cwd && path.startsWith(`${cwd}/`)) return path.slice(cwd.length + 1);

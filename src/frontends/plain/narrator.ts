@@ -1,8 +1,8 @@
+import { counted } from "../../protocol/describe.ts";
 import type { Preferences } from "../../protocol/preferences.ts";
 import { type Entry, entriesAfter, type SessionState } from "../../protocol/state.ts";
 import { textFrom } from "../../protocol/streamed-text.ts";
 import { Sanitizer } from "../../term/sanitize.ts";
-import { counted } from "../interactive/format.ts";
 import { describeCall, entryLines, REPLY_LABELS } from "./words.ts";
 
 const RECENT_ENTRIES = 20;

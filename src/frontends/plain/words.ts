@@ -1,10 +1,10 @@
 /** Everything that plain mode says, as lines of words: no signs, boxes or colours. The terminal sanitizes them. */
 import type { FileDiff, ToolCall } from "../../protocol/content.ts";
-import { describeEnd, subjectOf, typedText } from "../../protocol/describe.ts";
+import { counted, describeEnd, subjectOf, typedText } from "../../protocol/describe.ts";
 import type { Question } from "../../protocol/permissions.ts";
 import { type CallState, countChanges, type Entry, textOf } from "../../protocol/state.ts";
 import { reveal, sanitize } from "../../term/sanitize.ts";
-import { counted, oneLine, shortPath } from "../interactive/format.ts";
+import { oneLine, shortPath } from "../interactive/format.ts";
 import { optionsOf, remarksOf, titleOf } from "../interactive/questions.ts";
 import type { Choice, Output } from "../interactive/view.ts";
 

@@ -2,11 +2,12 @@
  * A diff with line numbers, syntax colour in what the file now holds, and changed words marked. Nothing in a line is
  * hidden: it wraps, and control characters show as signs. Rows are made as they are asked for.
  */
+
 import type { FileDiff } from "../../protocol/content.ts";
+import { counted } from "../../protocol/describe.ts";
 import { createHighlighter, languageOfPath } from "../../term/highlight.ts";
 import { reveal } from "../../term/sanitize.ts";
 import { breakAt } from "../../term/text.ts";
-import { counted } from "../interactive/format.ts";
 import { changedWords, markSpans, type Span } from "./changed-words.ts";
 import { hiddenNote, type Look } from "./layout.ts";
 

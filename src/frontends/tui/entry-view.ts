@@ -1,10 +1,10 @@
 /** The finished entries of a transcript, as rows that fit the width, with no blank row before or after. */
-import { describeEnd, typedText } from "../../protocol/describe.ts";
+import { counted, describeEnd, typedText } from "../../protocol/describe.ts";
 import type { Prompt } from "../../protocol/events.ts";
 import { type Entry, textOf } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
 import { breakAt } from "../../term/text.ts";
-import { counted, formatDuration } from "../interactive/format.ts";
+import { formatDuration } from "../interactive/format.ts";
 import { callRows } from "./call-view.ts";
 import { imageLabel, imagesIn } from "./image-view.ts";
 import { type Detail, hanging, hiddenNote, type Look } from "./layout.ts";

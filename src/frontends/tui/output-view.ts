@@ -1,8 +1,8 @@
 /** What a tool printed or returned, behind a bar that sets it apart from the answer. */
+import { counted } from "../../protocol/describe.ts";
 import type { CallState } from "../../protocol/state.ts";
 import { sanitize } from "../../term/sanitize.ts";
 import { breakAt, clip, wrap } from "../../term/text.ts";
-import { counted } from "../interactive/format.ts";
 import { hiddenNote, type Look } from "./layout.ts";
 
 const quoted = (row: string, { theme, width }: Look): string => clip(`${theme.faint("│")} ${row}`, width);

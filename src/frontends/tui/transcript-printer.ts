@@ -1,5 +1,5 @@
+import { counted } from "../../protocol/describe.ts";
 import { type CallState, type Entry, entriesAfter, type SessionState } from "../../protocol/state.ts";
-import { counted } from "../interactive/format.ts";
 import { entryRows } from "./entry-view.ts";
 import { pictureLines } from "./image-view.ts";
 import { hiddenNote, type Look } from "./layout.ts";

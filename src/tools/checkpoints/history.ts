@@ -1,7 +1,7 @@
 /** Reads sets back: the steps that can be taken back, and in sentences, all that cannot. */
 import { nameFrom } from "../../core/paths.ts";
-import { messageOf } from "../../protocol/describe.ts";
-import { counted, sizeInWords } from "../results.ts";
+import { counted, messageOf } from "../../protocol/describe.ts";
+import { sizeInWords } from "../results.ts";
 import { type ChangeSet, type CommandSet, type Gap, gapOf, type Step } from "./change-set.ts";
 import type { Limits } from "./limits.ts";
 import type { Store } from "./store.ts";

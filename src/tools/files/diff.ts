@@ -1,6 +1,8 @@
 /** What differs between two versions of a file, worked out from their bytes and in bounded time. */
+
 import { structuredPatch } from "diff";
 import type { FileDiff } from "../../protocol/content.ts";
+import { countChanges } from "../../protocol/state.ts";
 import { cutLine } from "../results.ts";
 import { decode } from "./encoding.ts";
 
@@ -34,9 +36,9 @@ export const unifiedLines = ({ hunks }: FileDiff): string[] =>
   ]);
 
 /** Such as "+3 -1". */
-export function summarize({ hunks }: FileDiff): string {
-  const lines = hunks.flatMap((hunk) => hunk.lines);
-  return ["+", "-"].map((sign) => sign + lines.filter((line) => line.startsWith(sign)).length).join(" ");
+export function summarize(diff: FileDiff): string {
+  const { added, removed } = countChanges(diff);
+  return `+${added} -${removed}`;
 }
 
 function hunksBetween(oldLines: string[], newLines: string[]): FileDiff["hunks"] {

@@ -1,7 +1,9 @@
 /** Picks a range of numbered lines out of text that streams past, in fixed memory. */
+
 import { ToolError } from "../../core/tool.ts";
+import { counted } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
-import { counted, MAX_LINE_LENGTH, numberedLine, Page, textResult, withNotes } from "../results.ts";
+import { MAX_LINE_LENGTH, numberedLine, Page, textResult, withNotes } from "../results.ts";
 
 /** Enough of a line to tell that it is too long, even with a carriage return at its end. */
 const KEPT_LENGTH = MAX_LINE_LENGTH + 2;

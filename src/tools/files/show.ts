@@ -1,7 +1,9 @@
 /** What the model gets to see of a path: lines of text, an image, or a description of anything else. */
+
 import { readdir } from "node:fs/promises";
+import { counted } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
-import { counted, excerpt, sizeInWords, textResult } from "../results.ts";
+import { excerpt, sizeInWords, textResult } from "../results.ts";
 import { decoderFor, isBinary } from "./encoding.ts";
 import { explaining } from "./errors.ts";
 import { isImage, showImage } from "./image.ts";

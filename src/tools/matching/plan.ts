@@ -1,6 +1,7 @@
 /** Decides what an edit changes in a text, or why it cannot be made. All of this folder is pure. */
+
 import { ToolError } from "../../core/tool.ts";
-import { counted } from "../results.ts";
+import { counted } from "../../protocol/describe.ts";
 import { findLoosely, replaceLoosely } from "./loose.ts";
 import { describeNearest } from "./nearest.ts";
 import { PlainText, toLf } from "./plain-text.ts";

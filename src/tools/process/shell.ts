@@ -1,9 +1,11 @@
 /** Runs one command in a fresh bash, and words what happened for the model. */
+
 import type { Confinement } from "../../core/sandbox.ts";
 import { type ToolContext, ToolError } from "../../core/tool.ts";
+import { counted } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
 import { isFolder } from "../files/paths.ts";
-import { counted, textResult, withNotes } from "../results.ts";
+import { textResult, withNotes } from "../results.ts";
 import { findBlock, WAY_OUT } from "../sandbox/blocks.ts";
 import type { ConfinedOutcome, ConfinedWatch } from "../sandbox/enclosure.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";

@@ -1,7 +1,8 @@
 /** Finds text in files. */
+import { counted } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
 import type { GrepArguments } from "../grep.ts";
-import { counted, Page, textResult, withNotes } from "../results.ts";
+import { Page, textResult, withNotes } from "../results.ts";
 import { ripgrep, type Search } from "./ripgrep.ts";
 
 const MAX_COLUMNS = 500;

@@ -1,6 +1,7 @@
 /** Finds files by name. */
+import { counted } from "../../protocol/describe.ts";
 import type { ToolResult } from "../../protocol/events.ts";
-import { counted, Page, textResult, withNotes } from "../results.ts";
+import { Page, textResult, withNotes } from "../results.ts";
 import { ripgrep, type Search } from "./ripgrep.ts";
 
 const MAX_FILES = 500;

@@ -1,5 +1,5 @@
+import { counted } from "../../../protocol/describe.ts";
 import { type SessionState, textOf } from "../../../protocol/state.ts";
-import { counted } from "../format.ts";
 import { choicesOf, choose, type SlashCommand } from "./command.ts";
 
 const PARTS = choicesOf({ answer: "the last answer, as Markdown", code: "one of its code blocks" });

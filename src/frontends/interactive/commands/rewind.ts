@@ -1,3 +1,4 @@
+import { counted } from "../../../protocol/describe.ts";
 import type {
   Conflict,
   FileReversal,
@@ -7,7 +8,7 @@ import type {
   RewindTarget,
 } from "../../../protocol/rewind.ts";
 import type { Controller } from "../controller.ts";
-import { counted, formatDuration, shortPath } from "../format.ts";
+import { formatDuration, shortPath } from "../format.ts";
 import type { SlashCommand } from "./command.ts";
 
 const MOST_LISTED = 30;

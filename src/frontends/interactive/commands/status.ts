@@ -1,8 +1,9 @@
 import { version } from "../../../../package.json";
 import type { Usage } from "../../../protocol/content.ts";
+import { counted } from "../../../protocol/describe.ts";
 import { entriesAfter, inputTokens, type SessionState } from "../../../protocol/state.ts";
 import { resumeCommand } from "../environment.ts";
-import { counted, formatDuration, formatTokens, shortPath } from "../format.ts";
+import { formatDuration, formatTokens, shortPath } from "../format.ts";
 import type { SlashCommand } from "./command.ts";
 
 export const status: SlashCommand = {

@@ -1,7 +1,8 @@
 /** What a session has changed and used, in a narrow column beside its transcript. */
+import { counted } from "../../../protocol/describe.ts";
 import { inputTokens, type LineCounts, type SessionState } from "../../../protocol/state.ts";
 import { widthOf } from "../../../term/text.ts";
-import { counted, formatTokens, oneLine, shortPath } from "../../interactive/format.ts";
+import { formatTokens, oneLine, shortPath } from "../../interactive/format.ts";
 import type { Look } from "../layout.ts";
 import { ends, keepEnd } from "./columns.ts";
 

@@ -38,13 +38,14 @@ export function gitEffect(outer: Call): Effect {
   const reading = readGit(call, repository.root);
   if (reading) return { ...reading, onlyReads: isPlain && !repository.isBare, aliases };
 
+  const root = repository.root ?? cwd;
   const paths = guessPaths(call);
   if (cwd !== outer.cwd) paths.push({ path: cwd, use: "names" });
-  if (SHOW_CONTENT.has(call.program)) paths.push({ path: repository.root ?? cwd, use: "tracked" });
-  if (changesConfig(call)) paths.push({ path: configOf(call, repository.root ?? cwd), use: "write" });
-  else if (SHOW_CONFIG.has(call.program)) paths.push({ path: configOf(call, repository.root ?? cwd), use: "content" });
+  if (SHOW_CONTENT.has(call.program)) paths.push({ path: root, use: "tracked" });
+  if (changesConfig(call)) paths.push({ path: configOf(call, root), use: "write" });
+  else if (SHOW_CONFIG.has(call.program)) paths.push({ path: configOf(call, root), use: "content" });
   if (WRITE_FILES.has(call.program)) paths.push(...usesOf(operandsOf(args, /^(-[bBs]|--source)$/), "write", cwd));
-  return { paths, aliases, ...reachOf(call, repository.root ?? cwd) };
+  return { paths, aliases, ...reachOf(call, root) };
 }
 
 /** Here `program` is the subcommand. */

@@ -29,7 +29,6 @@ function depthOf({ text, aliases }: JudgedPart, root: string): Depth {
 
 export class CommandReach {
   readonly #survey: TreeSurvey;
-  readonly #everTracked = new Map<string, Promise<string[]>>();
 
   constructor(
     private readonly rules: RuleSet,
@@ -106,7 +105,7 @@ export class CommandReach {
   }
 
   async #withheldIn(root: string, shown: JudgedUse[], depth: Depth, hidesSecrets: boolean): Promise<string[]> {
-    const earlier = depth === "history" ? this.#everTracked.getOrInsertComputed(root, everTrackedFiles) : [];
+    const earlier = depth === "history" ? everTrackedFiles(root) : [];
     const stored = (await trackedFiles(root)).concat(await earlier);
     const withheld = stored
       .filter((path) => mayBeSecret(path) || this.rules.restricts(path))

@@ -26,6 +26,15 @@ export const trackedFiles = async (root: string): Promise<string[]> =>
 export const changedFiles = async (root: string): Promise<string[]> =>
   (await namesFrom(root, ["diff-index", "--name-only", "--no-renames", "HEAD"])) ?? trackedFiles(root);
 
+/** By repository, what its history held when its branches had these tips. */
+const histories = new Map<string, { tips?: string[]; names: Promise<string[] | undefined> }>();
+
 /** On any branch, as far back as can be read in a moment. */
-export const everTrackedFiles = async (root: string): Promise<string[]> =>
-  (await namesFrom(root, ["log", "--all", "--no-renames", "--diff-filter=AD", "--name-only", "--format="])) ?? [];
+export async function everTrackedFiles(root: string): Promise<string[]> {
+  const tips = await namesFrom(root, ["log", "--all", "--no-walk", "--format=%H"]);
+  if (!tips || !Bun.deepEquals(tips, histories.get(root)?.tips)) {
+    const names = namesFrom(root, ["log", "--all", "--no-renames", "--diff-filter=AD", "--name-only", "--format="]);
+    histories.set(root, { tips, names });
+  }
+  return (await histories.get(root)?.names) ?? [];
+}

@@ -231,3 +231,12 @@ test.each(["git remote -v", "git remote get-url origin", "git config --list"])(
     expect(await verdict()).toBe("ask");
   },
 );
+
+test("a secret that is committed and removed during the session is found in the history", async () => {
+  const project = createProject();
+  const judge = project.judge();
+  expect((await judge("git log -p")).verdict).toBe("allow");
+  project.run("git add -f .env && git commit -m Oops && git rm --cached .env && git commit -m Removed");
+  expect(project.run("git log -p")).toContain(SECRET);
+  expect((await judge("git log -p")).verdict).toBe("ask");
+});

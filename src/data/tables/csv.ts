@@ -3,9 +3,11 @@ import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
+import { judgeEnds } from "./csv-ends.ts";
 import { unguarded } from "./formulas.ts";
 import { findLayout, HEAD_ROWS, usualLength } from "./layout.ts";
-import { quickTable } from "./quick-csv.ts";
+import { type Csv, quickTable } from "./quick-csv.ts";
+import { remembered } from "./remembered.ts";
 import { filledCells, type Origin, type Row, type Table, type Workshop } from "./table.ts";
 import { LONGEST_ROW_BYTES, tidyTable } from "./tidy.ts";
 import { decoded } from "./unpack.ts";
@@ -103,26 +105,27 @@ async function startOf(file: Bun.BunFile): Promise<string> {
     : text;
 }
 
-export async function openCsv(
-  { path, name, choices }: Origin,
-  workshop: Workshop,
-  mayBeQuick: boolean,
-): Promise<Table> {
+/** How a file is written, as far as its ends tell. */
+const inspect = remembered(async ({ path, name, choices }: Origin) => {
   const file = Bun.file(path);
   const text = await startOf(file);
   if (/^(.?\0){3}/s.test(text) || text.startsWith("PK\x03\x04"))
     throw new Error("It is not text in UTF-8. If it is text, name its encoding, as in #encoding=utf-16le.");
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(text)?.[1];
   const delimiter = declared ?? findDelimiter(text);
-  const sample = sampleRows(text, delimiter).slice(declared ? 1 : 0);
-  const found = findLayout(sample.filter(hasContent).slice(0, HEAD_ROWS), choices.header, "line");
+  const head = sampleRows(text, delimiter).slice(declared ? 1 : 0);
+  const found = findLayout(head.filter(hasContent).slice(0, HEAD_ROWS), choices.header, "line");
   const layout = { ...found, labels: found.labels.map(unguarded) };
   const setting = { name, choices, unit: "line", hasSemicolons: delimiter === ";" } as const;
-  if (mayBeQuick && file.size > QUICK_BYTES) {
-    const end = await file.slice(file.size - SAMPLE_BYTES / 4).text();
-    const tail = sampleRows(end.slice(end.indexOf("\n") + 1), delimiter);
-    const table = await quickTable({ path, delimiter, sample, tail, layout, setting }, workshop);
-    if (table) return table;
-  }
-  return tidyTable(() => batchesOf(path, delimiter), layout, setting, workshop);
+  const csv: Csv = { path, delimiter, layout, setting };
+  if (file.size <= QUICK_BYTES) return { csv };
+  const end = await file.slice(file.size - SAMPLE_BYTES / 4).text();
+  const tail = sampleRows(end.slice(end.indexOf("\n") + 1), delimiter);
+  return { csv, expected: await judgeEnds(head, tail, layout, setting) };
+});
+
+export async function openCsv(origin: Origin, workshop: Workshop, mayBeQuick: boolean): Promise<Table> {
+  const { csv, expected } = await inspect(origin);
+  if (expected && mayBeQuick) return quickTable(csv, expected, workshop);
+  return tidyTable(() => batchesOf(csv.path, csv.delimiter), csv.layout, csv.setting, workshop);
 }

@@ -1,7 +1,8 @@
 /** The careful way is slow for a large file, so the last few clean copies are kept for the next query that may read it. */
-import { linkSync, rmSync, statSync } from "node:fs";
+import { linkSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { asPattern, literal } from "../sql.ts";
+import { keyOf } from "./remembered.ts";
 import type { Origin, Table, Workshop } from "./table.ts";
 
 const MOST_KEPT = 3;
@@ -11,13 +12,12 @@ const SMALLEST_BYTES = 250_000;
 const kept = new Map<string, Required<Table>>();
 
 export async function keeping(origin: Origin, { folder }: Workshop, open: () => Promise<Table>): Promise<Table> {
-  const { ino, size, ctimeMs } = statSync(origin.path);
-  const key = JSON.stringify([origin, ino, size, ctimeMs]);
+  const key = keyOf(origin);
   const known = kept.get(key);
   // A query can reach only its own folder.
   if (known) return linked(known, folder);
   const table = await open();
-  if (!table.copy || size < SMALLEST_BYTES) return table;
+  if (!table.copy || Bun.file(origin.path).size < SMALLEST_BYTES) return table;
   kept.set(key, linked({ ...table, copy: table.copy }, dirname(folder)));
   for (const [old, { copy }] of [...kept].slice(0, -MOST_KEPT)) {
     rmSync(copy);

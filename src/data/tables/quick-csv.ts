@@ -4,11 +4,13 @@
  */
 import { messageOf } from "../../protocol/describe.ts";
 import { asPattern, identifier, literal } from "../sql.ts";
+import { type Blemishes, findBlemishes, SPACES } from "./blemishes.ts";
 import type { Setting, Spelling } from "./column-plans.ts";
+import type { Expectation } from "./csv-ends.ts";
 import { unguardedSql } from "./formulas.ts";
 import type { Layout } from "./layout.ts";
-import { quoted, type Row, type Table, type Workshop } from "./table.ts";
-import { type PlacedPlan, surveyTable } from "./tidy.ts";
+import type { Table, Workshop } from "./table.ts";
+import type { PlacedPlan } from "./tidy.ts";
 import { searchForTotals } from "./totals.ts";
 
 const UNTIDY = "tiller: untidy";
@@ -18,64 +20,49 @@ const LEAST_BY_LENGTH = Array.from({ length: 18 }, (_, zeros) => (zeros ? `1${"0
 export const isUntidy = (error: unknown): boolean =>
   new RegExp(`${UNTIDY}|CSV Error|CSV Parser|Invalid unicode`).test(messageOf(error));
 
-interface Ends {
+export interface Csv {
   path: string;
   delimiter: string;
-  sample: Row[];
-  tail: Row[];
   layout: Layout;
   setting: Setting;
 }
 
-export async function quickTable(ends: Ends, workshop: Workshop): Promise<Table | undefined> {
-  const { path, delimiter, sample, layout, setting } = ends;
-  // The lines of the tail are not known, so nothing that is said may come from there.
-  const lastLine = sample.at(-1)?.line ?? 0;
-  const tail = ends.tail.map((row) => ({ ...row, line: row.line + lastLine }));
-  const found = await surveyTable(() => [sample, tail], layout, setting, workshop).catch(() => undefined);
-  const above = sample.filter(({ line }) => line <= layout.lastLine);
-  const hasLineBreaks = above.some(({ cells }) => cells.some((cell) => /[\r\n]/.test(cell)));
-  if (!found || found.rowNotes.length > 0 || tail.length === 0 || hasLineBreaks) return undefined;
-
-  const data = [...sample.slice(above.length), ...tail].filter(({ cells }) => cells.some(Boolean));
-  const filled = found.columns.filter(({ position }) => data.every(({ cells }) => cells[position]));
-  const texts = filled.filter(({ type }) => type === "VARCHAR");
-  const witness = texts.find(({ name }) => workshop.namedColumns.has(name.toLowerCase())) ?? texts[0] ?? filled[0];
+export async function quickTable(csv: Csv, expected: Expectation, workshop: Workshop): Promise<Table> {
+  const { path, delimiter, layout, setting } = csv;
+  const { columns, filled, remarks } = expected;
+  if (setting.choices.rows !== "all") checkForTotals(csv, workshop);
+  const blemishes = await findBlemishes({ path, name: setting.name, delimiter }, workshop);
   const fail = `error(${literal(`${UNTIDY} ${path}`)})`;
   const types = layout.labels.map((_, position) => {
-    const column = found.columns.find((each) => each.position === position);
-    return `c${position}: ${literal(column?.isPlain && column.type === "DOUBLE" ? "DOUBLE" : "VARCHAR")}`;
+    const column = columns.find((each) => each.position === position);
+    return `c${position}: ${literal(column && isReadAsDouble(column) ? "DOUBLE" : "VARCHAR")}`;
   });
-  const values = found.columns.map((column) => `${checked(column, fail)} as ${identifier(column.name)}`);
-  const wholes = found.columns
+  const values = columns.map((column) => `${checked(column, blemishes, fail)} as ${identifier(column.name)}`);
+  const wholes = columns
     .filter(({ type }) => type === "BIGINT")
     .map(({ position }) => `try_cast(c${position} as bigint) as whole${position}`);
   // A row of bare separators must not be counted, whichever columns the query uses.
-  const isEmpty = (witness ? [witness] : found.columns).map(({ position }) => `c${position} is null`).join(" and ");
+  const texts = filled.filter(({ type }) => type === "VARCHAR");
+  const witness = texts.find(({ name }) => workshop.namedColumns.has(name.toLowerCase())) ?? texts[0] ?? filled[0];
+  const areEmpty = (witness ? [witness] : columns).map((column) => isEmpty(column, blemishes)).join(" and ");
   const select = `
     select ${values} from (
       select ${["*", ...wholes]}
       from read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false,
         skip = ${layout.lastLine}, delim = ${literal(delimiter)}, quote = '"', escape = '"', strict_mode = true)
-      where case when ${isEmpty} then ${fail} else true end)`;
-  if (setting.choices.rows !== "all") checkForTotals(ends, workshop);
-  const converted = found.columns.flatMap(({ name, spelling, convert }) => {
-    const text =
-      spelling && `column ${name} is converted: ${convert(spelling.example)} was ${quoted(spelling.example)}.`;
-    return text ? { column: name, text, isRoutine: true } : [];
-  });
-  const remarks = [...layout.notes.map((text) => ({ text })), ...converted].map((remark) => ({
-    ...remark,
-    text: `${setting.name}: ${remark.text}`,
-  }));
-  // Such as labels that look alike. A column that is not plain is told of by the careful way.
-  const isOdd = ({ isPlain, remarks }: PlacedPlan): boolean => isPlain && remarks.length > 0;
-  const odd = found.columns.some(isOdd) ? (await surveyTable(() => [sample], layout, setting, workshop)).columns : [];
-  return { select, remarks: [...remarks, ...odd.filter(isOdd).flatMap((column) => column.remarks)] };
+      where case when ${areEmpty} then ${fail} else true end)`;
+  return { select, remarks };
+}
+
+const isReadAsDouble = ({ isPlain, type }: PlacedPlan): boolean => isPlain && type === "DOUBLE";
+
+function isEmpty(column: PlacedPlan, { spaces }: Blemishes): string {
+  const cell = `c${column.position}`;
+  return `${spaces.length === 0 || isReadAsDouble(column) ? cell : trimmed(cell, spaces)} is null`;
 }
 
 /** One file at a time, since a pattern may match thousands. */
-function checkForTotals({ path, delimiter, layout, setting }: Ends, { checks, signal }: Workshop): void {
+function checkForTotals({ path, delimiter, layout, setting }: Csv, { checks, signal }: Workshop): void {
   const check = Promise.resolve(checks.at(-1)).then(async () => {
     signal.throwIfAborted();
     const notes = await searchForTotals({ path, delimiter, layout }, signal);
@@ -87,7 +74,7 @@ function checkForTotals({ path, delimiter, layout, setting }: Ends, { checks, si
   checks.push(check);
 }
 
-function checked({ position, type, isPlain, spelling }: PlacedPlan, fail: string): string {
+function checked({ position, type, isPlain, spelling }: PlacedPlan, blemishes: Blemishes, fail: string): string {
   const cell = `c${position}`;
   if (!isPlain) {
     const value = (spelling && respelled(cell, type, spelling)) ?? `null::${type}`;
@@ -95,8 +82,8 @@ function checked({ position, type, isPlain, spelling }: PlacedPlan, fail: string
   }
   if (type === "DOUBLE") return cell;
   if (type === "VARCHAR") {
-    const trimmed = `nullif(${unguardedSql(`trim(${cell}, ' \t\r\n\u00a0')`)}, '')`;
-    return `nfc_normalize(case when ${cell} < '(' or suffix(${cell}, ' ') then ${trimmed} else ${cell} end)`;
+    const text = trimmed(cell, blemishes.spaces);
+    return blemishes.isUnicode ? `nfc_normalize(${text})` : text;
   }
   // A cast alone would round 1.5, drop the zeros of 007, and cut the time off a date.
   const value = `try_cast(${cell} as ${type})`;
@@ -108,6 +95,17 @@ function checked({ position, type, isPlain, spelling }: PlacedPlan, fail: string
   // Spelling it again would take a fifth of the query's time. A text no longer than its number has nothing but digits.
   const whole = `whole${position}`;
   return `case when ${whole} >= [${LEAST_BY_LENGTH}][strlen(${cell})] then ${whole} else ${exact} end`;
+}
+
+/** Trimming is slow, so it is for the few values that need it. Narrow spaces and a guard sort before a bracket. */
+function trimmed(cell: string, spaces: string[]): string {
+  const signs = [
+    `${cell} < '('`,
+    ...spaces.filter((space) => space > "(").map((space) => `prefix(${cell}, ${literal(space)})`),
+    ...spaces.map((space) => `suffix(${cell}, ${literal(space)})`),
+  ];
+  const bare = unguardedSql(`trim(${cell}, ${literal(SPACES)})`);
+  return `case when ${signs.join(" or ")} then nullif(${bare}, '') else ${cell} end`;
 }
 
 /** For the commonest other spellings. It is NULL for a value that is written in any other way. */

@@ -25,14 +25,14 @@ export async function surveyTable(
   batches: Batches,
   layout: Layout,
   setting: Setting,
-  { report }: Workshop,
+  report?: Workshop["report"],
 ): Promise<Findings> {
   const surveys = columnNames(layout.labels).map((name) => new ColumnSurvey(name));
   const body = new Body(layout, setting);
   const mayBeData = ({ cells }: Row): boolean => setting.choices.rows === "all" || cells.some(Boolean);
   const leftOut = new Set<number>();
   for await (const batch of batches()) {
-    report(`Checking ${setting.name}: ${setting.unit} ${batch.at(-1)?.line ?? 1}`);
+    report?.(`Checking ${setting.name}: ${setting.unit} ${batch.at(-1)?.line ?? 1}`);
     for (const row of batch) {
       const taken = body.take(row);
       if (taken.at(-1) !== row && mayBeData(row)) leftOut.add(row.line);
@@ -57,7 +57,7 @@ export async function tidyTable(
   setting: Setting,
   workshop: Workshop,
 ): Promise<Table> {
-  const { columns, remarks, isData } = await surveyTable(batches, layout, setting, workshop);
+  const { columns, remarks, isData } = await surveyTable(batches, layout, setting, workshop.report);
   async function* data(): AsyncIterable<Row[]> {
     for await (const batch of batches()) yield batch.filter(isData);
   }

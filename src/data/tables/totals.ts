@@ -1,10 +1,10 @@
 /** What a row of totals is called, and a search for one in a file that is too large to go through row by row. */
 
-import { statSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { ripgrepPath } from "../../tools/installed.ts";
 import type { Layout } from "./layout.ts";
+import { remembered } from "./remembered.ts";
 import { Tally } from "./table.ts";
 import { isValue } from "./values.ts";
 
@@ -14,7 +14,6 @@ const NAME =
 const STEMS = "(?i-u:tota|summe|\\bsuma?\\b|gesamt|somme)|[иИ]того|ИТОГО|合计|合計|总计";
 const LABEL = new RegExp(`^${NAME}( .*|:)?$|. total$`, "i");
 const BARE_LABEL = new RegExp(`^${NAME}:?$`, "i");
-const MOST_REMEMBERED = 1000;
 
 /** A row's first text may say more, as in "Total North". A later one counts only if it is the word alone. */
 export function totalLabel(filled: string[]): string | undefined {
@@ -30,21 +29,10 @@ interface Search {
   layout: Layout;
 }
 
-/** Resolves with notes, or with nothing if a row may not be data. */
-type Verdict = Promise<string[] | undefined>;
+/** Searches for totals, and for repeats of the header. Resolves with notes, or with nothing if a row may not be data. */
+export const searchForTotals = remembered(judgeMatches);
 
-const verdicts = new Map<string, Awaited<Verdict>>();
-
-/** Searches for totals, and for repeats of the header. A file is searched again only once it has changed. */
-export async function searchForTotals(search: Search, signal: AbortSignal): Verdict {
-  const { ino, size, ctimeMs } = statSync(search.path);
-  const key = JSON.stringify([search, ino, size, ctimeMs]);
-  if (verdicts.size >= MOST_REMEMBERED) verdicts.clear();
-  if (!verdicts.has(key)) verdicts.set(key, await judgeMatches(search, signal));
-  return verdicts.get(key);
-}
-
-async function judgeMatches({ path, delimiter, layout }: Search, signal: AbortSignal): Verdict {
+async function judgeMatches({ path, delimiter, layout }: Search, signal: AbortSignal): Promise<string[] | undefined> {
   const names = layout.labels.filter(Boolean);
   const [first = "", second] = names;
   // Where two names meet, since a name alone may be in every row.

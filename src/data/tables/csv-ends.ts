@@ -1,0 +1,50 @@
+/** What the first and last rows of a large CSV file lead one to expect of the rest. */
+import type { Setting } from "./column-plans.ts";
+import type { Layout } from "./layout.ts";
+import { quoted, type Remark, type Row } from "./table.ts";
+import { type Findings, type PlacedPlan, surveyTable } from "./tidy.ts";
+
+export interface Expectation {
+  columns: PlacedPlan[];
+  /** Those that have a value in every row. */
+  filled: PlacedPlan[];
+  remarks: Remark[];
+}
+
+/** Resolves with nothing unless both ends are clean. */
+export async function judgeEnds(
+  head: Row[],
+  tail: Row[],
+  layout: Layout,
+  setting: Setting,
+): Promise<Expectation | undefined> {
+  const survey = (...batches: Row[][]): Promise<Findings> => surveyTable(() => batches, layout, setting);
+  // The lines of the tail are not known, so nothing that is said may come from there.
+  const lastLine = head.at(-1)?.line ?? 0;
+  const below = tail.map((row) => ({ ...row, line: row.line + lastLine }));
+  const found = await survey(head, below).catch(() => undefined);
+  const above = head.filter(({ line }) => line <= layout.lastLine);
+  const hasLineBreaks = above.some(({ cells }) => cells.some((cell) => /[\r\n]/.test(cell)));
+  if (!found || found.rowNotes.length > 0 || tail.length === 0 || hasLineBreaks) return undefined;
+
+  const { columns } = found;
+  const data = [...head.slice(above.length), ...tail].filter(({ cells }) => cells.some(Boolean));
+  const converted = columns.flatMap(({ name, spelling, convert }) => {
+    const text =
+      spelling && `column ${name} is converted: ${convert(spelling.example)} was ${quoted(spelling.example)}.`;
+    return text ? { column: name, text, isRoutine: true } : [];
+  });
+  const remarks = [...layout.notes.map((text) => ({ text })), ...converted].map((remark) => ({
+    ...remark,
+    text: `${setting.name}: ${remark.text}`,
+  }));
+  const odd = columns.some(isOdd) ? (await survey(head)).columns.filter(isOdd) : [];
+  return {
+    columns,
+    filled: columns.filter(({ position }) => data.every(({ cells }) => cells[position])),
+    remarks: [...remarks, ...odd.flatMap((column) => column.remarks)],
+  };
+}
+
+/** Such as labels that look alike. A column that is not plain is told of by the careful way. */
+const isOdd = ({ isPlain, remarks }: PlacedPlan): boolean => isPlain && remarks.length > 0;

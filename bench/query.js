@@ -1,3 +1,4 @@
+import { utimesSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { query } from "../test/data/support.js";
 import { createWorld } from "../test/support/world.js";
@@ -11,15 +12,19 @@ const SALES = `
     date '2020-01-01' + (i % 2000)::int sold_on
   from range(${ROWS}) numbers(i)`;
 
-const groupBy = (path) =>
-  `select region, count(*), sum(units), avg(price) from '${path}' group by region order by region`;
+const CASES = {
+  Parquet: { format: "parquet" },
+  "Parquet, a million groups": { format: "parquet", key: "id % 1000000", groups: 1_000_000 },
+  CSV: { format: "csv" },
+  "CSV, just changed": { format: "csv", isChanged: true },
+};
 
 /** In an instance of its own that is already open, as Tiller's is, so that neither has the file cached. */
 async function timeDirectly(sql) {
   const instance = await DuckDBInstance.create();
   const connection = await instance.connect();
   const began = performance.now();
-  await connection.runAndReadAll(sql);
+  await connection.run(sql);
   const time = performance.now() - began;
   connection.closeSync();
   instance.closeSync();
@@ -27,7 +32,8 @@ async function timeDirectly(sql) {
 }
 
 /** The two take turns. A call is from its start to its result. A step is from the model's reply to its next request. */
-async function measure(path) {
+async function measure(path, { key = "region", groups = 50, isChanged }) {
+  const sql = `select ${key}, count(*), sum(units), avg(price) from '${path}' group by 1 order by 1`;
   const [direct, tiller] = [[], []];
   let repliedAt;
   async function script() {
@@ -35,12 +41,14 @@ async function measure(path) {
     if (tiller.length > RUNS) return "Done.";
     // The engine gets ready for its next query meanwhile, which must not slow the other side.
     await Bun.sleep(SETTLE_MS);
-    direct.push(await timeDirectly(groupBy(path)));
+    direct.push(await timeDirectly(sql));
+    if (isChanged) utimesSync(path, new Date(), new Date());
     repliedAt = performance.now();
-    return query(groupBy(path));
+    // A statement is not parsed again if it is the same as the last.
+    return query(`${sql} -- ${direct.length}`);
   }
   const { results, events } = await (await createWorld({ script })).prompt();
-  if (!results.every(({ summary }) => summary === "50 rows")) throw new Error(JSON.stringify(results[0]));
+  if (!results.every(({ summary }) => summary === `${groups} rows`)) throw new Error(JSON.stringify(results[0]));
   const [starts, ends] = ["call_started", "call_ended"].map((type) => events.filter((event) => event.type === type));
   const calls = ends.map(({ at }, index) => at - starts[index].at);
   const median = (times) => quantile(times.slice(1), 0.5);
@@ -58,11 +66,9 @@ async function measure(path) {
 
 export async function queries() {
   const world = await createWorld();
+  for (const format of ["parquet", "csv"]) await timeDirectly(`copy (${SALES}) to '${world.path(`sales.${format}`)}'`);
   const rows = {};
-  for (const format of ["parquet", "csv"]) {
-    const path = world.path(`sales.${format}`);
-    await timeDirectly(`copy (${SALES}) to '${path}'`);
-    rows[`group by, 10 million rows of ${format}`] = await measure(path);
-  }
+  for (const [name, { format, ...more }] of Object.entries(CASES))
+    rows[name] = await measure(world.path(`sales.${format}`), more);
   return rows;
 }

@@ -11,7 +11,7 @@ import { abortable } from "../core/waiting.ts";
 import { counted } from "../protocol/describe.ts";
 import { endWithTiller } from "../tools/process/reaper.ts";
 import { selfCommand } from "../tools/process/self.ts";
-import type { Limits, Outcome, Query, Reply, Request, Source } from "./messages.ts";
+import type { Bounds, Limits, Outcome, Query, Reply, Request, Source } from "./messages.ts";
 
 const MOST_PROCESSES = 4;
 const INTERRUPT_GRACE_MS = 500;
@@ -29,9 +29,9 @@ class EngineProcess {
   #hear?: (reply: Reply) => void;
   isUsable = true;
 
-  constructor() {
+  constructor(readonly bounds: Bounds) {
     const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tiller-data-")));
-    this.#child = Bun.spawn(selfCommand("__data", scratch), {
+    this.#child = Bun.spawn(selfCommand("__data", scratch, JSON.stringify(bounds)), {
       cwd: scratch,
       env: { HOME: scratch, TZ: "UTC" },
       detached: true,
@@ -102,7 +102,7 @@ export class Engine {
 
   /** The query can reach no file but those of `sources`. */
   run(query: Query, sources: Source[], watcher: Watcher): Promise<Outcome> {
-    return this.#ask({ type: "run", query, sources, limits: this.#limits }, watcher) as Promise<Outcome>;
+    return this.#ask({ type: "run", query, sources }, watcher) as Promise<Outcome>;
   }
 
   async close(): Promise<void> {
@@ -112,10 +112,8 @@ export class Engine {
 
   async #ask(request: Request, { signal, showOutput }: Watcher): Promise<unknown> {
     while (this.#busy.size >= MOST_PROCESSES) await abortable(this.#vacancy.promise, signal);
-    const taken = this.#idle?.isUsable ? this.#idle : new EngineProcess();
-    this.#idle = undefined;
-    this.#busy.add(taken);
-    const { timeoutSeconds } = this.#limits;
+    const { timeoutSeconds, ...bounds } = this.#limits;
+    const taken = this.#take(bounds);
     const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
     try {
       return await taken.ask(request, { signal: AbortSignal.any([signal, timeout]), showOutput });
@@ -127,6 +125,14 @@ export class Engine {
     } finally {
       this.#release(taken);
     }
+  }
+
+  #take(bounds: Bounds): EngineProcess {
+    if (!Bun.deepEquals(this.#idle?.bounds, bounds)) void this.#idle?.kill();
+    const taken = this.#idle?.isUsable ? this.#idle : new EngineProcess(bounds);
+    this.#idle = undefined;
+    this.#busy.add(taken);
+    return taken;
   }
 
   #release(used: EngineProcess): void {

@@ -1,10 +1,12 @@
 /** What Tiller and the engine's process say to each other. */
 
-export interface Limits {
+/** A process keeps these for its life, so that it can get ready for a query before it comes. */
+export interface Bounds {
   memoryMb: number;
   spillMb: number;
-  timeoutSeconds: number;
 }
+
+export type Limits = Bounds & { timeoutSeconds: number };
 
 export interface Column {
   name: string;
@@ -49,9 +51,7 @@ export interface Query {
 export type Outcome = Answer & { profile?: Answer };
 
 export type Request =
-  | { type: "list_names"; sql: string }
-  | { type: "run"; query: Query; sources: Source[]; limits: Limits }
-  | { type: "interrupt" };
+  { type: "list_names"; sql: string } | { type: "run"; query: Query; sources: Source[] } | { type: "interrupt" };
 
 export type Reply =
   | { type: "progress"; text: string }

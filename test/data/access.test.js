@@ -65,13 +65,13 @@ test("the engine itself reaches only the allowed files", async () => {
   globalThis.DUCKDB_PATH = Bun.resolveSync("@duckdb/node-api", ROOT);
   const folder = scratchFolder();
   const [allowed, other] = ["a.csv", "b.csv"].map((name) => put(join(folder, name), HIDDEN));
-  const database = await Database.open();
+  const database = await Database.open(folder, { memoryMb: 100, spillMb: 1 });
   defer(() => database.close());
-  await database.confine([allowed], join(folder, "spill"), { memoryMb: 100, spillMb: 1 });
+  await database.confine([allowed]);
   expect(await database.count(`'${allowed}'`)).toBe(1);
   const failureOf = (sql) => database.run(sql).catch((error) => error.message);
   expect(await failureOf(`from '${other}'`)).toStartWith("Permission Error");
-  expect(await failureOf(`from '${folder}/spill/../b.csv'`)).toStartWith("Permission Error");
+  expect(await failureOf(`from '${database.folder}/../b.csv'`)).toStartWith("Permission Error");
   expect(await failureOf("set enable_external_access = true")).toContain("locked");
 });
 

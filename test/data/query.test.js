@@ -28,11 +28,27 @@ test("the model gets a bounded table and the true count, and the user a preview"
   const { answers, results } = await ask([
     "from range(250000)",
     "select repeat('x', 9999), repeat('y', 9999) from range(99)",
+    "select range // 2 k, avg(range) from range(300000) group by k order by k desc",
+    "select 1.5::double x, 'a' y where false",
   ]);
   expect(answers[0].rows).toHaveLength(100);
   expect(answers[0].notes).toBe("[250000 rows, of which these are the first 100.]");
   expect(results[0].preview).toMatchObject({ columns: [{ name: "range", isNumeric: true }], rowCount: 250000 });
   expect(answers[1].notes).toMatch(/^\[99 rows, of which these are the first \d\d\.\]$/);
+  expect(answers[2].rows.slice(0, 2)).toEqual(["149999 | 299998.5", "149998 | 299996.5"]);
+  expect(answers[2].notes).toStartWith("[150000 rows");
+  expect(results[3].preview).toMatchObject({
+    columns: [{ isNumeric: true }, { name: "y", isNumeric: false }],
+    rows: [],
+  });
+});
+
+test("SUMMARIZE and DESCRIBE see a table as a query does", async () => {
+  const calls = ["summarize 'a.csv'", "describe 'a.csv'", "select max from (summarize select n from 'a.csv')"];
+  const { answers } = await ask(calls, { files: { "a.csv": "Report\n\nk;n\na;1,5\nb;2,5\nTotal;4\n" } });
+  expect(answers[0].rows[1]).toStartWith("n | DOUBLE | 1.5 | 2.5");
+  expect(answers[1].rows[1]).toStartWith("n | DOUBLE");
+  expect(answers[2].rows).toEqual(["2.5"]);
 });
 
 test("a profile has each column's type, nulls and range, and the first rows", async () => {

@@ -157,6 +157,47 @@ test("one odd row in the middle of a large file is not misread", async () => {
   );
 });
 
+test("a text in a large file is tidied as in a small one, wherever it stands", async () => {
+  const padded = [..." \t\u00a0\u2009\u202f\u3000\n\r"].flatMap((space) => [`${space}-é`, `-é${space}`]);
+  const spellings = [...padded, "-e\u0301", "'-é"].flatMap((text) => [
+    `"${text}"`,
+    ...(/[\r\n]/.test(text) ? [] : [text]),
+  ]);
+  const half = `-é,${"m".repeat(500)},-é\n`.repeat(100);
+  const around = (row) => `a,m,z\n${half}${row}\n${half}`;
+  const contents = spellings.flatMap((text) => [
+    around(`${text},m,-é`),
+    around(`-é,m,${text}`),
+    around(`-é,m,${text}`).replaceAll(/\n(?=-é,|$)/g, "\r\n"),
+    `${around("-é,m,-é")}-é,m,${text}`,
+  ]);
+  // The file is searched in pieces of 250,000 bytes.
+  for (let offset = -3; offset <= 1; offset++)
+    contents.push(around(`-é,${"m".repeat(250_000 + offset - Buffer.byteLength(`a,m,z\n${half}-é,,"-é`))},"-é "`));
+  const files = Object.fromEntries(contents.map((content, index) => [`${index}.csv`, content]));
+  const { answers } = await ask(["select distinct a, z from '*.csv'"], { files });
+  expect(answers[0].text).toBe("a | z\n-é | -é\n[1 row.]");
+});
+
+test("what was learnt of a large file is forgotten when it changes", async () => {
+  const half = "north,10\n".repeat(6000);
+  const count = query("select count(*), count(distinct k), max(n) from 'a.csv'");
+  const files = {
+    "a.csv": `k,n\n${half}north,10\n${half}`,
+    "padded.csv": `k,n\n${half}north ,9\n${half}`,
+    "total.csv": `k,n\n${half}Total,60000\n${half}`,
+    "turned.csv": `n,k\n${"20,north\n".repeat(12_001)}`,
+  };
+  const changes = ["padded", "total", "turned"].flatMap((name) => [bash(`cp ${name}.csv a.csv`), count]);
+  const { results } = await (await createWorld({ files, script: [count, ...changes, "Done."] })).prompt();
+  expect(results.flatMap(({ preview }) => preview?.rows[0].join() ?? [])).toEqual([
+    "12001,1,10",
+    "12001,1,10",
+    "12000,1,10",
+    "12001,1,20",
+  ]);
+});
+
 test("a total or a header inside a large file is found, whichever columns the query uses", async () => {
   const half = "north,tea,10\n".repeat(6000);
   const around = (row) => `k,item,n\n${half}${row}\n${half}`;
@@ -166,6 +207,7 @@ test("a total or a header inside a large file is found, whichever columns the qu
       "joined.csv": [around("k,item,n"), ["12000"], /repeat of the header: line 6002/],
       "firm.csv": [around("Total Energies,oil,10"), ["12001"], /Kept as data.*line 6002/],
       "alike.csv": [around("north,tea,10").replace("north", "NORTH"), ["12001"], /only in case.*line 3/],
+      "blank.csv": [around(" , , "), ["12000"], /empty: line 6002/],
       "word.csv": [around("north,the sum of it,10"), ["12001"]],
     },
     (name) => `select count(k) from '${name}'`,

@@ -1,9 +1,7 @@
 /** Runs one query, in an instance that can reach only the files that were allowed for it. */
-import { mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { messageOf } from "../../protocol/describe.ts";
 import { withNotes } from "../../tools/results.ts";
-import type { Outcome, Query, Request, Source } from "../messages.ts";
+import type { Bounds, Outcome, Request, Source } from "../messages.ts";
 import { asPattern, identifier, listOf, literal } from "../sql.ts";
 import { openTable } from "../tables/open.ts";
 import { isUntidy } from "../tables/quick-csv.ts";
@@ -13,64 +11,64 @@ import { profileOf, readAnswer } from "./results.ts";
 import { saveTable } from "./save.ts";
 import { type Mention, rewrite, type Statement } from "./statement.ts";
 
-/** A result with more rows is counted by a second run, unless all of it is needed. */
+/** A result with more rows is counted by a second run, unless all of it is at hand. */
 const MOST_HELD_ROWS = 100_000;
 const MOST_NOTES = 12;
 const LONGEST_ERROR = 1500;
 const RESULT = "tiller_result";
 
 type Job = Extract<Request, { type: "run" }> &
-  Pick<Workshop, "report" | "signal"> & { statement: Statement; database: Database; scratch: string };
+  Pick<Workshop, "report" | "signal"> & { statement: Statement; database: Database; bounds: Bounds };
 
 export async function execute(job: Job): Promise<Outcome> {
-  const { database, sources, query, limits, report } = job;
-  const folder = mkdtempSync(join(job.scratch, "query-"));
+  const { database, sources, query, statement, bounds, report, signal } = job;
   const paths = sources.flatMap(({ files }) => files.map(({ path }) => path));
-  try {
-    await database.confine(query.save ? [...paths, query.save.path] : paths, folder, limits);
-    const { namedColumns } = job.statement;
-    const { signal } = job;
-    const room = limits.spillMb * 1e6;
-    const workshop: Workshop = { database, folder, report, signal, namedColumns, room, untidy: new Set(), checks: [] };
-    // Each failure of the quick way sends at least one more file the careful way.
-    for (;;) {
-      let notes: string[] = [];
-      workshop.checks = [];
-      try {
-        notes = await createViews(job, workshop);
-        report();
-        const outcome = await run(
-          rewrite(query.sql, job.statement.mentions, (each) => textFor(each, sources)),
-          job,
-        );
-        const doubts = (await Promise.all(workshop.checks)).flat().slice(0, MOST_NOTES);
-        return { ...outcome, notes: [...notes, ...doubts, ...outcome.notes] };
-      } catch (error) {
-        const untidy = paths.filter((path) => !workshop.untidy.has(path));
-        if (untidy.length === 0 || !isUntidy(error)) throw new Error(withNotes(explain(error, job), notes));
-        const named = untidy.filter((path) => messageOf(error).includes(path));
-        for (const path of named.length > 0 ? named : untidy) workshop.untidy.add(path);
-      }
+  await database.confine(query.save ? [...paths, query.save.path] : paths);
+  const { namedColumns, mentions } = statement;
+  const room = bounds.spillMb * 1e6;
+  const workshop: Workshop = { database, report, signal, namedColumns, room, untidy: new Set(), checks: [] };
+  const select = `from query(${literal(rewrite(query.sql, mentions, (each) => textFor(each, sources)))})`;
+  // Each failure of the quick way sends at least one more file the careful way.
+  for (;;) {
+    let notes: string[] = [];
+    workshop.checks = [];
+    try {
+      const { steps, remarks } = await openTables(job, workshop);
+      notes = notesFor(statement, remarks);
+      report();
+      const outcome = await run(steps.length > 0 ? `(with ${steps} ${select})` : `(${select})`, job);
+      const doubts = (await Promise.all(workshop.checks)).flat().slice(0, MOST_NOTES);
+      return { ...outcome, notes: [...notes, ...doubts, ...outcome.notes] };
+    } catch (error) {
+      const untidy = paths.filter((path) => !workshop.untidy.has(path));
+      if (untidy.length === 0 || !isUntidy(error)) throw new Error(withNotes(explain(error, bounds), notes));
+      const named = untidy.filter((path) => messageOf(error).includes(path));
+      for (const path of named.length > 0 ? named : untidy) workshop.untidy.add(path);
     }
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
   }
 }
 
-/** Resolves with the notes that bear on this query. */
-async function createViews({ statement, sources, database }: Job, workshop: Workshop): Promise<string[]> {
-  const { mentions, namedColumns, hasStar } = statement;
+/** Each becomes a step of a WITH, under the name that the query has for it. */
+async function openTables(
+  { statement: { mentions }, sources }: Job,
+  workshop: Workshop,
+): Promise<{ steps: string[]; remarks: Remark[] }> {
   const tables = sources.filter(({ given }) =>
     mentions.some(({ role, names }) => role === "table" && names[0] === given),
   );
   if (new Set(tables.map(({ given }) => given.toLowerCase())).size < tables.length)
     throw new Error("Two files' names differ only in case. Write ./ before one of them.");
-  const remarks: Remark[] = [];
+  const [steps, remarks]: [string[], Remark[]] = [[], []];
   for (const source of tables) {
     const table = await openTable(source, workshop);
-    await database.run(`create or replace view ${identifier(source.given)} as ${table.select}`);
+    steps.push(`${identifier(source.given)} as not materialized (${table.select})`);
     remarks.push(...table.remarks);
   }
+  return { steps, remarks };
+}
+
+/** Those that bear on this statement. It is refused if it names a column that has two readings. */
+function notesFor({ namedColumns, hasStar }: Statement, remarks: Remark[]): string[] {
   const isNamed = ({ column = "" }: Remark): boolean => namedColumns.has(column.toLowerCase());
   const open = remarks.filter((remark) => remark.isAmbiguity && isNamed(remark));
   if (open.length > 0) throw new Error(open.map(({ text }) => text).join("\n"));
@@ -91,10 +89,10 @@ function textFor({ role, names, alias }: Mention, sources: Source[]): string {
   return role === "path" && patterns.length === 1 ? literal(patterns[0] as string) : listOf(patterns);
 }
 
-async function run(sql: string, { database, query }: { database: Database; query: Query }): Promise<Outcome> {
-  const whole = `query(${literal(sql)})`;
-  const held = query.save ? Infinity : Math.max(query.mostRows, query.isProfile ? 0 : MOST_HELD_ROWS) + 1;
-  const limit = query.save ? "" : `limit ${held}`;
+async function run(whole: string, { database, query, statement }: Job): Promise<Outcome> {
+  const holdsAll = query.save || statement.isGrouped;
+  const held = holdsAll ? Infinity : Math.max(query.mostRows, query.isProfile ? 0 : MOST_HELD_ROWS) + 1;
+  const limit = holdsAll ? "" : `limit ${held}`;
   const [made] = await database.rows(`create or replace table ${RESULT} as from ${whole} ${limit}`);
   const answer = await readAnswer(database, RESULT, Number(made?.[0]), query.mostRows);
   if (query.isProfile) return { ...answer, ...(await profileOf(database, whole, answer.columns)) };
@@ -102,10 +100,10 @@ async function run(sql: string, { database, query }: { database: Database; query
   return answer.rowCount < held ? answer : { ...answer, rowCount: await database.count(whole) };
 }
 
-function explain(error: unknown, { limits }: Job): string {
+function explain(error: unknown, { memoryMb, spillMb }: Bounds): string {
   const message = messageOf(error);
   if (message.startsWith("Out of Memory"))
-    return `The query needs more than ${limits.memoryMb} MB of memory and ${limits.spillMb} MB of disk, which are data.memoryMb and data.spillMb in the config. Filter or aggregate sooner, or use Spark.`;
+    return `The query needs more than ${memoryMb} MB of memory and ${spillMb} MB of disk, which are data.memoryMb and data.spillMb in the config. Filter or aggregate sooner, or use Spark.`;
   // The line that DuckDB quotes is of the rewritten query.
   return message.replace(/\s*\nLINE \d+:[\s\S]*/, "").slice(0, LONGEST_ERROR);
 }

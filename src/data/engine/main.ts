@@ -1,8 +1,8 @@
-/** `tiller __data SCRATCH`: answers one request at a time, and ends when Tiller does. */
+/** `tiller __data SCRATCH BOUNDS`: answers one request at a time, and ends when Tiller does. */
 import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import { messageOf } from "../../protocol/describe.ts";
-import type { Reply, Request } from "../messages.ts";
+import type { Bounds, Reply, Request } from "../messages.ts";
 import { Database } from "./database.ts";
 import { execute } from "./execute.ts";
 import { parseStatement, type Statement } from "./statement.ts";
@@ -12,8 +12,9 @@ const REST_MS = 20;
 
 const send = (reply: Reply): unknown => process.send?.(reply);
 
-export function runEngine([scratch = ""]: string[]): Promise<number> {
+export function runEngine([scratch = "", given = ""]: string[]): Promise<number> {
   if (!process.send || !basename(scratch).startsWith("tiller-data-")) throw new Error("Only Tiller starts __data.");
+  const bounds: Bounds = JSON.parse(given);
   /** Opened ahead of the query that will use it up. */
   let next: Promise<Database> | undefined;
   /** A query is parsed for its names, and run next. */
@@ -22,7 +23,7 @@ export function runEngine([scratch = ""]: string[]): Promise<number> {
 
   async function answer(request: Exclude<Request, { type: "interrupt" }>): Promise<void> {
     stop = new AbortController();
-    next ??= Database.open();
+    next ??= Database.open(scratch, bounds);
     const database = await next;
     const sql = request.type === "run" ? request.query.sql : request.sql;
     if (parsed?.sql !== sql) parsed = { sql, statement: await parseStatement(sql, database) };
@@ -44,7 +45,7 @@ export function runEngine([scratch = ""]: string[]): Promise<number> {
       signal.throwIfAborted();
       step = text;
     };
-    const reply = await execute({ ...request, statement, database, scratch, report, signal }).then(
+    const reply = await execute({ ...request, statement, database, bounds, report, signal }).then(
       (value): Reply => ({ type: "done", value }),
       failure,
     );
@@ -56,7 +57,7 @@ export function runEngine([scratch = ""]: string[]): Promise<number> {
     // Closing blocks this process, and opening takes the cores, just as the reply is on its way.
     next = Bun.sleep(REST_MS).then(() => {
       database.close();
-      return Database.open();
+      return Database.open(scratch, bounds);
     });
   }
 

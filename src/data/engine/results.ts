@@ -14,10 +14,11 @@ function kindOf(type: string): Column["kind"] {
   return /^(VARCHAR|ENUM\(.*\))$/.test(type) ? "text" : "other";
 }
 
-function spelled(value: string, type: string): string {
-  const text = `left(${value}::varchar, ${LONGEST_VALUE})`;
-  return /^(FLOAT|DOUBLE)$/.test(type) ? `regexp_replace(${text}, '\\.0$', '')` : text;
-}
+const spelled = (value: string): string => `left(${value}::varchar, ${LONGEST_VALUE})`;
+
+/** DuckDB spells the double 5 as 5.0. */
+const shortened = (text: string | null, type: string): string | null =>
+  text && /^(FLOAT|DOUBLE)$/.test(type) ? text.replace(/\.0$/, "") : text;
 
 export async function readAnswer(
   database: Database,
@@ -25,10 +26,18 @@ export async function readAnswer(
   rowCount: number,
   mostRows: number,
 ): Promise<Answer> {
-  const columns = (await database.columnsOf(table)).map((column) => ({ ...column, kind: kindOf(column.type) }));
-  const values = columns.map(({ name, type }) => spelled(identifier(name), type));
-  // A limit doubles the time that planning this takes.
-  const rows = await database.rows(`select ${values} from ${table} ${rowCount > mostRows ? `limit ${mostRows}` : ""}`);
+  // Each statement takes a millisecond, so the types come with the values. A limit doubles the time of planning.
+  const read = await database.connection.runAndReadAll(
+    `select ${spelled("columns(*)")}, typeof(columns(*)) from ${table} ${rowCount > mostRows ? `limit ${mostRows}` : ""}`,
+  );
+  const [found, width] = [read.getRowsJS() as Answer["rows"], read.columnCount / 2];
+  const types = found[0]?.slice(width) as string[] | undefined;
+  const described = types?.map((type, index) => ({ name: read.columnName(index), type }));
+  const columns = (described ?? (await database.columnsOf(table))).map((each) => ({
+    ...each,
+    kind: kindOf(each.type),
+  }));
+  const rows = found.map((row) => columns.map(({ type }, index) => shortened(row[index] ?? null, type)));
   return { columns, rows, rowCount, notes: [] };
 }
 
@@ -37,15 +46,18 @@ export async function profileOf(
   relation: string,
   columns: Column[],
 ): Promise<{ profile: Answer; rowCount: number }> {
-  const measures = columns.map(({ name, type, kind }) => {
+  const measures = columns.map(({ name, kind }) => {
     const value = identifier(name);
-    const mean = kind === "number" ? spelled(`round(avg(${value}), 6)`, "DOUBLE") : "null";
-    const range = ["min", "max"].map((end) => spelled(`${end}(${value})`, type));
+    const mean = kind === "number" ? spelled(`round(avg(${value}), 6)`) : "null";
+    const range = ["min", "max"].map((end) => spelled(`${end}(${value})`));
     const distinct = `least(approx_count_distinct(${value}), count(${value}))`;
     return `[(count(*) - count(${value}))::varchar, ${distinct}::varchar, ${range}, ${mean}]`;
   });
   const [[count, ...measured] = []] = await database.rows<string[][]>(`select count(*), ${measures} from ${relation}`);
-  const rows = columns.map(({ name, type }, index) => [name, type, ...(measured[index] ?? [])]);
+  const rows = columns.map(({ name, type }, index) => {
+    const [nulls = null, distinct = null, least = null, most = null, mean = null] = measured[index] ?? [];
+    return [name, type, nulls, distinct, shortened(least, type), shortened(most, type), shortened(mean, "DOUBLE")];
+  });
   const isExact = Number(count) * columns.length <= MOST_COUNTED_CELLS;
   if (isExact) {
     const [counts = []] = await database.rows<string[]>(`select count(distinct columns(*))::varchar from ${relation}`);

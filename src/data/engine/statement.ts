@@ -1,6 +1,5 @@
 /** What a statement names, by DuckDB's own parser. Only one SELECT passes, and only with paths that are written out. */
 import { basename } from "node:path";
-import { literal } from "../sql.ts";
 import type { Database } from "./database.ts";
 
 const PLAIN_READERS = /^read_(csv|json|ndjson)(_auto)?$/;
@@ -20,6 +19,8 @@ interface Node {
   column_names?: string[];
   column_name_alias?: string[];
   using_columns?: string[];
+  group_expressions?: Node[];
+  aggregate_handling?: string;
   cte_map?: { map?: { key: string }[] };
   function?: Node;
   function_name?: string;
@@ -43,6 +44,8 @@ export interface Statement {
   namedColumns: Set<string>;
   /** It may use columns that it does not name. */
   hasStar: boolean;
+  /** Its rows are groups, so the engine has to hold them all in any case. */
+  isGrouped: boolean;
 }
 
 function nodesIn(value: unknown): Node[] {
@@ -51,13 +54,13 @@ function nodesIn(value: unknown): Node[] {
 }
 
 export async function parseStatement(sql: string, database: Database): Promise<Statement> {
-  const [row] = await database.rows<[string]>(`select json_serialize_sql(${literal(sql)}, skip_empty := true)`);
-  const tree = JSON.parse(row?.[0] ?? "{}");
+  const tree = JSON.parse(await database.parse(sql));
   if (tree.error_type === "parser") throw new Error(`Parser Error: ${tree.error_message}`);
   if (tree.statements?.length !== 1) {
     const pivot = /\bpivot\b/i.test(sql) ? " A PIVOT must list its values: ON year IN (2025, 2026)." : "";
     throw new Error(`A query is one SELECT. Use WITH for steps, and save_as to write a file.${pivot}`);
   }
+  const top: Node = tree.statements[0].node;
   const nodes = nodesIn(tree);
   const steps = nodes.flatMap((node) => node.cte_map?.map ?? []).map(({ key }) => key.toLowerCase());
   const bytes = Buffer.from(sql);
@@ -72,6 +75,7 @@ export async function parseStatement(sql: string, database: Database): Promise<S
     }),
     namedColumns: new Set(names.map((name) => name.toLowerCase())),
     hasStar: nodes.some(({ type, column_name_alias }) => /STAR|POSITIONAL|PIVOT/.test(type ?? "") || column_name_alias),
+    isGrouped: Boolean(top.group_expressions) || top.aggregate_handling === "FORCE_AGGREGATES",
   };
 }
 

@@ -11,7 +11,8 @@ const SMALLEST_BYTES = 250_000;
 
 const kept = new Map<string, Required<Table>>();
 
-export async function keeping(origin: Origin, { folder }: Workshop, open: () => Promise<Table>): Promise<Table> {
+export async function keeping(origin: Origin, { database }: Workshop, open: () => Promise<Table>): Promise<Table> {
+  const { folder } = database;
   const key = keyOf(origin);
   const known = kept.get(key);
   // A query can reach only its own folder.

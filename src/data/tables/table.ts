@@ -21,9 +21,7 @@ export interface Table {
 
 export interface Workshop {
   database: Database;
-  /** For tidied copies. It goes when the query ends. */
-  folder: string;
-  /** How many more bytes may be written there. */
+  /** How many more bytes may be written to its folder. */
   room: number;
   /** In lower case. */
   namedColumns: Set<string>;

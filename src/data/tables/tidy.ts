@@ -89,7 +89,7 @@ export async function writeCleanCopy(
 }
 
 export async function writeScratch(pieces: AsyncIterable<string>, workshop: Workshop): Promise<string> {
-  const path = join(workshop.folder, crypto.randomUUID());
+  const path = join(workshop.database.folder, crypto.randomUUID());
   const writer = Bun.file(path).writer();
   try {
     for await (const piece of pieces) {

@@ -1,6 +1,15 @@
+import type { Column } from "./messages.ts";
+
 export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 export const listOf = (texts: string[]): string => `[${texts.map(literal).join(", ")}]`;
 
 /** DuckDB takes every path for a pattern. */
 export const asPattern = (path: string): string => path.replace(/[*?[]/g, "[$&]");
+
+export function kindOf(type: string): Column["kind"] {
+  if (/^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\))$/.test(type)) return "number";
+  if (/^TIMESTAMP[\w ]*$/.test(type)) return "timestamp";
+  if (type === "DATE") return "date";
+  return /^(VARCHAR|ENUM\(.*\))$/.test(type) ? "text" : "other";
+}

@@ -19,6 +19,7 @@ test("a query past a limit is refused or cut, and says so", async () => {
     ["from 'wide.csv'", "2000000 at line 2"],
     ["from 'heavy.xlsx'", "over 250 MB. Save the sheet as CSV"],
     ["from 'packed.xlsx'", "over 250 MB unzipped"],
+    ["from 'edited.json'", "not valid JSON"],
     ["from 'packed.csv.gz'", "more disk than data.spillMb"],
     [workbookOf("from range(1048576)"), "1048576 rows of 1 are too many for a workbook"],
     [workbookOf("select 1, 2, 3 from range(666667)"), "666667 rows of 3 are too many for a workbook"],
@@ -34,6 +35,7 @@ test("a query past a limit is refused or cut, and says so", async () => {
         "wide.csv": `a,b\n1,${"x".repeat(2_100_000)}\n`,
         "packed.xlsx": zipClaiming(250_000_001),
         "packed.csv.gz": Bun.gzipSync("1,2\n".repeat(750_001)),
+        "edited.json": `// sales\n[]${" ".repeat(50_000_000)}`,
         "odd/file": "",
       },
       prepare({ write, path }) {

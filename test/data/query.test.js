@@ -132,6 +132,34 @@ test("a folder of parts is one table, with its partitions", async () => {
   expect(answers.slice(2).map(({ rows }) => rows)).toEqual([["5 | 2025", "6 | 2026"], ["3.5"]]);
 });
 
+test("a part with no values in a column leaves its type to the others, and parts that disagree are named", async () => {
+  const blanks = "c,,\n".repeat(15_000);
+  const files = {
+    "c/0.csv": "k,n,day\n",
+    "c/1.csv": "k,n,day\na,9,2026-01-01\nb,10,2026-01-02\n",
+    "c/2.csv": "K,N,day\nc,,\n",
+    "c/3.csv": `k,n,day\n${blanks}${blanks}`,
+    "c/4.csv": `k,n,day\n${blanks}d,8,\n${blanks}`,
+    "j/0.json": "[]",
+    "j/1.json": '[{"n": 9}, {"n": null}]',
+    "j/2.json": '[{"n": null}]',
+    "odd/1.csv": "n\n9\n10\n",
+    "odd/2.csv": "n\nmany\n",
+  };
+  const { answers } = await ask(
+    [
+      { profile: "c" },
+      "select max(n), year(max(day)) from 'c'",
+      "select max(columns(*)) + 1 from 'j'",
+      "select n from 'odd'",
+    ],
+    { files },
+  );
+  expect(answers[0].text).toMatch(/\nn \| BIGINT \| 60001 \| 3 \| 8 \| 10 \|.*\nday \| DATE/);
+  expect(answers.slice(1, 3).map(({ rows }) => rows)).toEqual([["10 | 2026"], ["10"]]);
+  expect(answers[3].notes).toContain("BIGINT in odd/1.csv, VARCHAR in odd/2.csv");
+});
+
 const ENDLESS = "select sum(hash(range)) from range(1000000000000)";
 
 test("a query past the time or memory limit fails, and the next one runs", async () => {
@@ -142,6 +170,20 @@ test("a query past the time or memory limit fails, and the next one runs", async
   });
   expect(large.answers[0].text).toContain("more than 50 MB of memory");
   expect(large.answers[1].rows).toEqual(["42"]);
+});
+
+test("a changed memory limit holds from the next query", async () => {
+  const limit = query("select current_setting('memory_limit') size");
+  const world = await createWorld({ script: [limit, "First.", limit, "Second."], config: { data: { memoryMb: 100 } } });
+  const terminal = await startTiller(world);
+  await terminal.submit("go");
+  await terminal.shows("First.");
+  world.write(world.configFile, world.read(world.configFile).replace(/(memoryMb\D+)100/, "$1200"));
+  await terminal.submit("/reload");
+  await terminal.shows(/reloaded/i);
+  await terminal.submit("again");
+  await terminal.shows("Second.");
+  expect(world.model.requests.at(-1).results.map((text) => text.split("\n")[1])).toEqual(["95.3 MiB", "190.7 MiB"]);
 });
 
 function engineOf(pid) {

@@ -100,7 +100,11 @@ test("small and unusual tables keep every row and value", async () => {
     "reopened.tsv": ['a\tb\nv\t0\n"x\t1\n"y"\t2\n', [], /quote opens in line 3/],
     "latin.csv": [Buffer.from(CLEAN, "latin1"), [], /not UTF-8.*#encoding=windows-1252/],
     "empty.csv": ["", [], /It is empty/],
-    "comment.json": ["// sales\n[]", [], /not valid JSON/],
+    "cut.json": ['// sales\n[{"a": 1}, {"a"', [], /not valid JSON: at byte/],
+    "unclosed.jsonl": ['{"a": 1}\n/* old\n{"a": 2}\n', [], /not valid JSON/],
+    "latin.json": [Buffer.from('[{"a": "é"}]', "latin1"), [], /not UTF-8.*#encoding=/],
+    "edited.json": ['// sales\n[{"a": "x,]//y", /* new */ "b": 1,},\n] // end', ["x,]//y | 1"], /Comments.*left out/],
+    "pasted.jsonl": ['```jsonl\r\n{"a": 1}\r\n// b\r\n{"a": 2}\r\n```\r\n', ["1", "2"], /code fence/],
   });
 });
 
@@ -196,6 +200,23 @@ test("what was learnt of a large file is forgotten when it changes", async () =>
     "12000,1,10",
     "12001,1,20",
   ]);
+});
+
+test("a column whose type the ends of a large file do not tell is typed by all its values", async () => {
+  const half = "north,\n".repeat(8000);
+  await expectTables(
+    {
+      "sparse.csv": [`k,n\n${half}north,9\nnorth,10\n${half}`, ["19 | 10"]],
+      "empty.csv": [`k,n\n${half}${half}`, ["NULL | NULL"]],
+      "header.csv": ["k,n\n", ["NULL | NULL"]],
+    },
+    (name) => `select sum(n), max(n) from '${name}'`,
+  );
+  const { answers } = await ask(["select sum(n) from 'a.csv'", "select max(n) from 'b.csv#types=text'"], {
+    files: { "a.csv": `k,n\nnorth,about 5\n${"north,5\n".repeat(16_000)}`, "b.csv": `k,n\n${half}north,9\n${half}` },
+  });
+  expect(answers[1].rows).toEqual(["9"]);
+  expect(answers[0].notes).toContain('"about 5" in line 2 is not a number');
 });
 
 test("a total or a header inside a large file is found, whichever columns the query uses", async () => {

@@ -1,18 +1,11 @@
 /** Reads results out of DuckDB. It spells each value itself, so no digit or time is changed on the way. */
 import type { Answer, Column } from "../messages.ts";
-import { identifier } from "../sql.ts";
+import { identifier, kindOf } from "../sql.ts";
 import type { Database } from "./database.ts";
 
 const LONGEST_VALUE = 2000;
 /** An estimate of distinct values can be off by a quarter. Past this, a count takes too much memory. */
 const MOST_COUNTED_CELLS = 5_000_000;
-
-function kindOf(type: string): Column["kind"] {
-  if (/^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\))$/.test(type)) return "number";
-  if (/^TIMESTAMP[\w ]*$/.test(type)) return "timestamp";
-  if (type === "DATE") return "date";
-  return /^(VARCHAR|ENUM\(.*\))$/.test(type) ? "text" : "other";
-}
 
 const spelled = (value: string): string => `left(${value}::varchar, ${LONGEST_VALUE})`;
 

@@ -1,7 +1,7 @@
 /** Settles each column's type, and how to convert its values. A column that is in doubt stays text, and says why. */
 import type { ColumnSurvey, Readings } from "./column-survey.ts";
 import { unguarded } from "./formulas.ts";
-import type { Origin, Remark } from "./table.ts";
+import type { Origin, Remark, TableColumn } from "./table.ts";
 import { isNotFinite, readDate, readNumber } from "./values.ts";
 
 const BIGINT_DIGITS = 18;
@@ -23,9 +23,7 @@ export interface Spelling {
   example: string;
 }
 
-export interface ColumnPlan {
-  name: string;
-  type: string;
+export interface ColumnPlan extends TableColumn {
   /** To a text that SQL casts exactly. An empty one is NULL. */
   convert(text: string, isExact?: boolean): string;
   remarks: Remark[];
@@ -209,6 +207,7 @@ class Planner {
   }
 
   #plan(type: string, convert: ColumnPlan["convert"], isPlain: boolean): ColumnPlan {
-    return { name: this.survey.name, type, convert, isPlain, remarks: this.#remarks };
+    const { name, filled } = this.survey;
+    return { name, type, isEmpty: filled === 0 && !isPlain, convert, isPlain, remarks: this.#remarks };
   }
 }

@@ -6,7 +6,7 @@ import { parse as parseWhole } from "csv-parse/sync";
 import { judgeEnds } from "./csv-ends.ts";
 import { unguarded } from "./formulas.ts";
 import { findLayout, HEAD_ROWS, usualLength } from "./layout.ts";
-import { type Csv, quickTable } from "./quick-csv.ts";
+import { type Csv, needsCare, quickTable } from "./quick-csv.ts";
 import { remembered } from "./remembered.ts";
 import { filledCells, type Origin, type Row, type Table, type Workshop } from "./table.ts";
 import { LONGEST_ROW_BYTES, tidyTable } from "./tidy.ts";
@@ -126,6 +126,6 @@ const inspect = remembered(async ({ path, name, choices }: Origin) => {
 
 export async function openCsv(origin: Origin, workshop: Workshop, mayBeQuick: boolean): Promise<Table> {
   const { csv, expected } = await inspect(origin);
-  if (expected && mayBeQuick) return quickTable(csv, expected, workshop);
+  if (expected && mayBeQuick && !needsCare(expected, workshop)) return quickTable(csv, expected, workshop);
   return tidyTable(() => batchesOf(csv.path, csv.delimiter), csv.layout, csv.setting, workshop);
 }

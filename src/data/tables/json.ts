@@ -4,6 +4,7 @@ import type { Database } from "../engine/database.ts";
 import { asPattern, identifier, literal } from "../sql.ts";
 import { planColumns } from "./column-plans.ts";
 import { ColumnSurvey } from "./column-survey.ts";
+import { strictCopy } from "./loose-json.ts";
 import type { Origin, Row, Table, Workshop } from "./table.ts";
 import { writeCleanCopy } from "./tidy.ts";
 
@@ -15,6 +16,8 @@ const NO_DATES = "dateformat = 'never %Y', timestampformat = 'never %Y'";
 
 type Columns = Awaited<ReturnType<Database["columnsOf"]>>;
 
+class Malformed extends Error {}
+
 async function load(path: string, table: string, database: Database): Promise<Columns> {
   async function read(options: string): Promise<Columns> {
     await database.run(`create or replace table ${table} as from read_json(${literal(asPattern(path))}, ${options})`);
@@ -22,9 +25,7 @@ async function load(path: string, table: string, database: Database): Promise<Co
   }
   const columns = await read(`sample_size = -1, ${NO_DATES}`).catch((error) => {
     const cause = /Malformed JSON in file ".*?", (.*?)\.?\s*(Try |\n|$)/.exec(messageOf(error))?.[1];
-    throw cause
-      ? new Error(`It is not valid JSON, which has no comments, code fences or trailing commas: ${cause}.`)
-      : error;
+    throw cause ? new Malformed(`It is not valid JSON: ${cause}.`) : error;
   });
   // A whole number that has been rounded to a double keeps its digits if it is read as text.
   const tests = columns.map(({ name, type }) =>
@@ -36,7 +37,19 @@ async function load(path: string, table: string, database: Database): Promise<Co
   return read(`columns = {${types}}`);
 }
 
-export async function openJson({ path, name, choices }: Origin, workshop: Workshop): Promise<Table> {
+export async function openJson(origin: Origin, workshop: Workshop): Promise<Table> {
+  try {
+    return await openStrict(origin, workshop);
+  } catch (error) {
+    const path = error instanceof Malformed && (await strictCopy(origin.path, workshop));
+    if (!path) throw error;
+    const table = await openStrict({ ...origin, path }, workshop);
+    const text = `${origin.name}: Comments, a code fence or a last comma were left out.`;
+    return { ...table, remarks: [{ text }, ...table.remarks] };
+  }
+}
+
+async function openStrict({ path, name, choices }: Origin, workshop: Workshop): Promise<Table> {
   const { database, report } = workshop;
   if (Bun.file(path).size === 0) throw new Error("It is empty.");
   const table = identifier(crypto.randomUUID());
@@ -76,8 +89,13 @@ export async function openJson({ path, name, choices }: Origin, workshop: Worksh
     if (converted.some((plan) => plan.name === column.name)) return `converted.${id}`;
     return column.type === "VARCHAR" ? `nfc_normalize(records.${id}) as ${id}` : `records.${id}`;
   });
+  const typed = columns.map(
+    (column) => converted.find((plan) => plan.name === column.name) ?? { ...column, isEmpty: column.type === '"NULL"' },
+  );
   return {
     select: `select ${values} from ${table} records ${copy ? `positional join ${copy.call} converted` : ""}`,
+    // DuckDB makes up a column for a file with no records.
+    columns: count > 0 ? typed : [],
     remarks: plans.flatMap((plan) => plan.remarks),
   };
 }

@@ -7,6 +7,7 @@ import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { keeping } from "./kept.ts";
 import type { Origin, Table, Workshop } from "./table.ts";
+import { type Joined, joinParts, type Part } from "./union.ts";
 import { unpack } from "./unpack.ts";
 
 const FORMATS = {
@@ -24,7 +25,7 @@ function formatOf(name: string): string {
   );
 }
 
-export async function openTable(source: Source, workshop: Workshop): Promise<Table> {
+export async function openTable(source: Source, workshop: Workshop): Promise<Joined> {
   const { files } = source;
   const choices = parseChoices(source.choices);
   const formats = new Set(files.map(({ name }) => formatOf(name)));
@@ -37,23 +38,16 @@ export async function openTable(source: Source, workshop: Workshop): Promise<Tab
   }
   // Spark writes a part even where it has no rows.
   const parts = files.filter(({ path }) => Bun.file(path).size > 0);
-  const tables: Table[] = [];
+  const tables: Part[] = [];
   for (const file of parts.length > 0 ? parts : files) {
     const origin = { ...file, choices };
     const table = await keeping(origin, workshop, () => openFile(origin, workshop)).catch((error) => {
       const message = messageOf(error);
       throw message.startsWith("Out of Memory") ? error : new Error(`${file.name}: ${message}`);
     });
-    tables.push(table);
+    tables.push({ ...table, name: file.name });
   }
-  return { select: unionOf(tables), remarks: tables.flatMap(({ remarks }) => remarks) };
-}
-
-/** In halves, since DuckDB limits how deep a statement nests. */
-function unionOf(tables: Table[]): string {
-  if (tables.length === 1) return (tables[0] as Table).select;
-  const half = tables.length >> 1;
-  return `(${unionOf(tables.slice(0, half))}) union all by name (${unionOf(tables.slice(half))})`;
+  return joinParts(tables, workshop.namedColumns);
 }
 
 async function openFile(origin: Origin, workshop: Workshop): Promise<Table> {

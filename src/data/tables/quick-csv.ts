@@ -5,7 +5,7 @@
 import { messageOf } from "../../protocol/describe.ts";
 import { asPattern, identifier, literal } from "../sql.ts";
 import { type Blemishes, findBlemishes, SPACES } from "./blemishes.ts";
-import type { Setting, Spelling } from "./column-plans.ts";
+import type { Setting } from "./column-plans.ts";
 import type { Expectation } from "./csv-ends.ts";
 import { unguardedSql } from "./formulas.ts";
 import type { Layout } from "./layout.ts";
@@ -27,6 +27,10 @@ export interface Csv {
   setting: Setting;
 }
 
+/** Whether the query names a column whose type only all its values can settle. */
+export const needsCare = ({ columns }: Expectation, { namedColumns }: Workshop): boolean =>
+  columns.some((column) => namedColumns.has(column.name.toLowerCase()) && !column.isPlain && !respelled(column));
+
 export async function quickTable(csv: Csv, expected: Expectation, workshop: Workshop): Promise<Table> {
   const { path, delimiter, layout, setting } = csv;
   const { columns, filled, remarks } = expected;
@@ -44,19 +48,19 @@ export async function quickTable(csv: Csv, expected: Expectation, workshop: Work
   // A row of bare separators must not be counted, whichever columns the query uses.
   const texts = filled.filter(({ type }) => type === "VARCHAR");
   const witness = texts.find(({ name }) => workshop.namedColumns.has(name.toLowerCase())) ?? texts[0] ?? filled[0];
-  const areEmpty = (witness ? [witness] : columns).map((column) => isEmpty(column, blemishes)).join(" and ");
+  const areEmpty = (witness ? [witness] : columns).map((column) => isBlank(column, blemishes)).join(" and ");
   const select = `
     select ${values} from (
       select ${["*", ...wholes]}
       from read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false,
         skip = ${layout.lastLine}, delim = ${literal(delimiter)}, quote = '"', escape = '"', strict_mode = true)
       where case when ${areEmpty} then ${fail} else true end)`;
-  return { select, remarks };
+  return { select, columns, remarks };
 }
 
 const isReadAsDouble = ({ isPlain, type }: PlacedPlan): boolean => isPlain && type === "DOUBLE";
 
-function isEmpty(column: PlacedPlan, { spaces }: Blemishes): string {
+function isBlank(column: PlacedPlan, { spaces }: Blemishes): string {
   const cell = `c${column.position}`;
   return `${spaces.length === 0 || isReadAsDouble(column) ? cell : trimmed(cell, spaces)} is null`;
 }
@@ -74,12 +78,11 @@ function checkForTotals({ path, delimiter, layout, setting }: Csv, { checks, sig
   checks.push(check);
 }
 
-function checked({ position, type, isPlain, spelling }: PlacedPlan, blemishes: Blemishes, fail: string): string {
+function checked(column: PlacedPlan, blemishes: Blemishes, fail: string): string {
+  const { position, type, isPlain } = column;
   const cell = `c${position}`;
-  if (!isPlain) {
-    const value = (spelling && respelled(cell, type, spelling)) ?? `null::${type}`;
-    return `case when ${cell} is not null then coalesce(${value}, ${fail}) end`;
-  }
+  if (!isPlain)
+    return `case when ${cell} is not null then coalesce(${respelled(column) ?? `null::${type}`}, ${fail}) end`;
   if (type === "DOUBLE") return cell;
   if (type === "VARCHAR") {
     const text = trimmed(cell, blemishes.spaces);
@@ -109,7 +112,9 @@ function trimmed(cell: string, spaces: string[]): string {
 }
 
 /** For the commonest other spellings. It is NULL for a value that is written in any other way. */
-function respelled(cell: string, type: string, { way, example }: Spelling): string | undefined {
+function respelled({ position, type, spelling }: PlacedPlan): string | undefined {
+  if (!spelling) return undefined;
+  const [cell, { way, example }] = [`c${position}`, spelling];
   const where = (form: string, value: string): string =>
     `case when regexp_full_match(${cell}, ${literal(form)}) then ${value} end`;
   if (type === "DOUBLE" || type === "BIGINT") {

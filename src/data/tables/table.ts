@@ -12,8 +12,16 @@ export interface Remark {
   isRoutine?: boolean;
 }
 
+export interface TableColumn {
+  name: string;
+  type: string;
+  /** No value has been seen in it, so its type says nothing. */
+  isEmpty: boolean;
+}
+
 export interface Table {
   select: string;
+  columns: TableColumn[];
   remarks: Remark[];
   /** The clean copy that it selects from, if it needs nothing else. */
   copy?: string;

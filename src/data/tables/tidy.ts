@@ -62,7 +62,7 @@ export async function tidyTable(
     for await (const batch of batches()) yield batch.filter(isData);
   }
   const { path, call } = await writeCleanCopy(data(), columns, setting, workshop);
-  return { select: `from ${call}`, remarks, copy: path };
+  return { select: `from ${call}`, columns, remarks, copy: path };
 }
 
 /** Resolves with its path, and the call that reads it. */
@@ -88,7 +88,7 @@ export async function writeCleanCopy(
   return { path, call };
 }
 
-export async function writeScratch(pieces: AsyncIterable<string>, workshop: Workshop): Promise<string> {
+export async function writeScratch(pieces: AsyncIterable<string> | string[], workshop: Workshop): Promise<string> {
   const path = join(workshop.database.folder, crypto.randomUUID());
   const writer = Bun.file(path).writer();
   try {

@@ -33,7 +33,7 @@ export const status: SlashCommand = {
 
 export const session: SlashCommand = {
   name: "session",
-  summary: "Show this session's id, size and changes",
+  summary: "Show this session's id, size and edits",
   async run(_, controller) {
     const entries = await controller.wholeTranscript();
     const { state, view, client, environment } = controller;
@@ -47,7 +47,7 @@ export const session: SlashCommand = {
       ["Folder", shortPath(state.cwd)],
       ["Size", `${counted(count("prompt"), "prompt")}, ${counted(count("call"), "tool call")}`],
       ...spendingRows(state),
-      ["Changed", changes.join("\n") || "no files"],
+      ["Edits made", changes.join("\n") || "none"],
     ];
     if (environment.wayBack) rows.push(["Resume", environment.wayBack(client.sessionId)]);
     view.show({ kind: "table", title: "Session", rows });

@@ -102,7 +102,10 @@ export class CommandJudge {
     if (!this.rules.has("deny", "read")) return undefined;
     const exposure = await this.#reach.exposure(line, { isConfined: false });
     if (exposure === TOO_LARGE)
-      return builtIn("deny", "It reads a tree that is too large to check against the deny rules. Name narrower paths.");
+      return builtIn(
+        "deny",
+        "It reads a tree or a git history that is too large to check against the deny rules. Name narrower paths, or use the grep tool.",
+      );
     return exposure?.verdict === "deny" ? exposure : undefined;
   }
 

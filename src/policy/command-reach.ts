@@ -11,10 +11,10 @@ import type { RuleSet } from "./rule-set.ts";
 import { isProtectedName, mayBeSecret, PROTECTED_NAMES } from "./sensitive-paths.ts";
 import type { PolicySettings } from "./settings.ts";
 import { findRepository } from "./shell/programs/git-reading.ts";
-import { changedFiles, everTrackedFiles, trackedFiles } from "./tracked-files.ts";
+import { changedFiles, everTrackedFiles, trackedFiles, Unlisted } from "./tracked-files.ts";
 import { type Survey, TreeSurvey } from "./tree-survey.ts";
 
-export const TOO_LARGE = builtIn("ask", "It reads a tree that is too large to check for secrets.");
+export const TOO_LARGE = builtIn("ask", "It reads a tree or a git history that is too large to check for secrets.");
 
 /** How much of what git has stored a command can show. */
 type Depth = "changes" | "files" | "history";
@@ -51,13 +51,14 @@ export class CommandReach {
 
     const hidesSecrets = isConfined && (!onlyReads || uses.some(isTree));
     const inGit = await Promise.all(parts.map((part) => this.#withheldInGit(part, hidesSecrets)));
-    const exposed = [...survey.withheld, ...inGit.flat()];
+    const exposed = [...survey.withheld, ...inGit.flatMap((paths) => paths ?? [])];
     const [rule] = exposed.flatMap((path) => this.rules.forPath("deny", "read", [path]));
     if (rule)
       return {
         ...byRule(rule),
         why: `It would read files that ${rule.text} denies. Name narrower paths, or use the grep tool.`,
       };
+    if (inGit.includes(undefined)) return TOO_LARGE;
     if (exposed[0])
       return builtIn("ask", `It could show ${nameFrom(this.settings.cwd, exposed[0])}, which may hold secrets.`);
     return uses.some(({ use }) => use === "linked-tree")
@@ -109,17 +110,20 @@ export class CommandReach {
     return now.filter((path) => !known.has(path) && isOutermost(path));
   }
 
-  /** To git, a file that the sandbox hides has changed. */
-  async #withheldInGit(part: JudgedPart, hidesSecrets: boolean): Promise<string[]> {
+  /** Undefined if git takes too long to tell. To git, a file that the sandbox hides has changed. */
+  async #withheldInGit(part: JudgedPart, hidesSecrets: boolean): Promise<string[] | undefined> {
     const shown = part.uses.filter(({ use }) => use === "tracked");
     const repositories = new Set(shown.map(({ real }) => findRepository(real).root ?? this.settings.projectRoot));
     const withheld = [...repositories].map((root) => this.#withheldIn(root, shown, depthOf(part, root), hidesSecrets));
-    return (await Promise.all(withheld)).flat();
+    return Promise.all(withheld).then(
+      (paths) => paths.flat(),
+      (error) => (error instanceof Unlisted ? undefined : Promise.reject(error)),
+    );
   }
 
   async #withheldIn(root: string, shown: JudgedUse[], depth: Depth, hidesSecrets: boolean): Promise<string[]> {
     const earlier = depth === "history" ? everTrackedFiles(root) : [];
-    const stored = (await trackedFiles(root)).concat(await earlier);
+    const stored = (await Promise.all([trackedFiles(root), earlier])).flat();
     const withheld = stored
       .filter((path) => mayBeSecret(path) || this.rules.restricts(path))
       .filter((path) => shown.some(({ real }) => isInside(real, path)) && this.paths.isWithheld(path));

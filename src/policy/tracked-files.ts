@@ -1,9 +1,12 @@
 /** What git could show of a repository, which hiding a file does not keep it from showing. */
 import { join } from "node:path";
 
-const TIMEOUT_MS = 3000;
+const TIMEOUT_MS = 10_000;
 /** None of the commands here shows content, so these are the programs that a repository could have them run. */
 const GUARDED = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks"];
+
+/** Git was stopped, and what it had yet to list may be a secret. */
+export class Unlisted extends Error {}
 
 /** Undefined if git fails. */
 async function namesFrom(root: string, [command = "", ...args]: string[]): Promise<string[] | undefined> {
@@ -16,7 +19,9 @@ async function namesFrom(root: string, [command = "", ...args]: string[]): Promi
     timeout: TIMEOUT_MS,
   });
   const names = (await new Response(git.stdout).text()).split("\0").flatMap((name) => (name ? join(root, name) : []));
-  return (await git.exited) === 0 || names.length > 0 ? names : undefined;
+  await git.exited;
+  if (git.signalCode) throw new Unlisted();
+  return git.exitCode === 0 || names.length > 0 ? names : undefined;
 }
 
 export const trackedFiles = async (root: string): Promise<string[]> =>
@@ -29,7 +34,7 @@ export const changedFiles = async (root: string): Promise<string[]> =>
 /** By repository, what its history held when its branches had these tips. */
 const histories = new Map<string, { tips?: string[]; names: Promise<string[] | undefined> }>();
 
-/** On any branch, as far back as can be read in a moment. */
+/** On any branch. */
 export async function everTrackedFiles(root: string): Promise<string[]> {
   const tips = await namesFrom(root, ["log", "--all", "--no-walk", "--format=%H"]);
   if (!tips || !Bun.deepEquals(tips, histories.get(root)?.tips)) {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { storedEvents } from "../support/log.js";
 import { bash, call, edit, read, together, write } from "../support/script.js";
@@ -140,6 +140,20 @@ test("a rule that names a secret lets it be read, and examples, certificates and
   };
   const { verdicts } = await decide(Object.keys(files).map(read), { files, permissions: { allow: ["Read(./.env)"] } });
   expect(verdicts).toBe("allow allow allow allow ask ask ask ask");
+});
+
+test("a git history that cannot be listed in time is not shown unasked", async () => {
+  const prepare = (world) => {
+    Bun.spawnSync(["git", "init", "-q"], { cwd: world.project, env: world.env });
+    // It ends as the time limit would end it.
+    const stalling = `#!/bin/sh\ncase "$*" in *--name-only*) printf 'a\\0'; kill $$;; esac\nexec ${Bun.which("git")} "$@"\n`;
+    chmodSync(put(join(world.root, "bin/git"), stalling), 0o755);
+    world.env.PATH = `${join(world.root, "bin")}:${world.env.PATH}`;
+  };
+  const lines = ["git log -p", "git log --oneline"].map(bash);
+  expect((await decide(lines, { prepare })).verdicts).toBe("ask allow");
+  const denying = await decide(lines, { prepare, args: BYPASS, permissions: { deny: ["Read(./private/**)"] } });
+  expect(denying.verdicts).toBe("deny allow");
 });
 
 test("git does not show a secret that it tracks, or once tracked", async () => {

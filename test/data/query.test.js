@@ -11,6 +11,7 @@ test("a query gives a table and its row count, however it names the file", async
   const tables = [
     "'sales.csv'",
     "sales.csv",
+    "sales: 'sales.csv'",
     '"./sales.csv" sales',
     "read_csv('sales.csv')",
     "read_csv(['s*.csv'], header = true) sales",
@@ -130,6 +131,52 @@ test("a folder of parts is one table, with its partitions", async () => {
     files: { "t/_SUCCESS": "", "t/.part.crc": "x", "c/1.csv": "n\n1\n", "c/2.csv": "k;n\na;2,5\n", "c/3.csv": "" },
   });
   expect(answers.slice(2).map(({ rows }) => rows)).toEqual([["5 | 2025", "6 | 2026"], ["3.5"]]);
+});
+
+test("a folder's name gives a column in every format, and never replaces a file's own", async () => {
+  const files = {
+    "c/year=2025/city=S%C3%A3o Paulo/0.csv": "n\n1\n",
+    "c/year=2026/city=__HIVE_DEFAULT_PARTITION__/0.csv": "n\n2\n",
+    "j/day=2026-01-31/0.json": '[{"n": 1}]',
+    "n=7/a.json": '[{"n": 1}, {"n": 2}]',
+    "n=7/a.csv": "n\n1\n2\n",
+  };
+  const { answers } = await ask(
+    [
+      "select n, year + 1, city from 'c' order by n",
+      "select day + 1, filename from 'j'",
+      { sql: "from 'n=7/a.csv'", save_as: "n=7/a.parquet" },
+      "from 'n=7/a.json'",
+      "select n, parse_filename(p.filename) from 'n=7/a.parquet' p",
+    ],
+    { files },
+  );
+  expect(answers.map(({ rows }) => rows)).toEqual([
+    ["1 | 2026 | São Paulo", "2 | 2027 | NULL"],
+    ["2026-02-01 | j/day=2026-01-31/0.json"],
+    ["1", "2"],
+    ["1", "2"],
+    ["1 | a.parquet", "2 | a.parquet"],
+  ]);
+});
+
+test("files of one pattern that do not fit together are never joined silently", async () => {
+  const cases = {
+    marks: ["n\tk\n1.250\ta\n", "n\tk\n2.250,50\tb\n", /ambiguous: marks\/0.csv has "1.250".*#decimal=comma/],
+    units: ["n\n$5\n", "n\n¥500\n", /units that differ: \$ in units\/0.csv, ¥ in/],
+    flags: ["n\ntrue\n", "n\n0\n", /^n\n0\ntrue\n.*is text.*BOOLEAN in flags\/0.csv, BIGINT in/s],
+    digits: ["n\n9007199254740993\n", "n\n1.5\n", /rounded to 15 digits/],
+    names: ["k,n\na,1\n", "k,n_usd\nb,2\n", /names\/1.csv lacks n, names\/0.csv lacks n_usd\.\]/],
+    bare: ["n,rome\nbob,oslo\n", "cy,bern\ndi,riga\n", /#header=0/],
+    alike: ["n\n1.250\n", "N\n2.5\n", /^n\n1.25\n2.5\n\[2 rows\.\]$/],
+  };
+  const files = Object.fromEntries(
+    Object.entries(cases).flatMap(([name, parts]) => [0, 1].map((at) => [`${name}/${at}.csv`, parts[at]])),
+  );
+  const calls = Object.keys(cases).map((name) => `select n from '${name}' order by n`);
+  const { answers } = await ask([...calls, "select sum(n) from 'marks#decimal=comma'"], { files });
+  for (const [index, [, , said]] of Object.values(cases).entries()) expect(answers[index].text).toMatch(said);
+  expect(answers.at(-1).rows).toEqual(["3500.5"]);
 });
 
 test("a part with no values in a column leaves its type to the others, and parts that disagree are named", async () => {

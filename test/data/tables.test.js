@@ -100,6 +100,7 @@ test("small and unusual tables keep every row and value", async () => {
     "reopened.tsv": ['a\tb\nv\t0\n"x\t1\n"y"\t2\n', [], /quote opens in line 3/],
     "latin.csv": [Buffer.from(CLEAN, "latin1"), [], /not UTF-8.*#encoding=windows-1252/],
     "empty.csv": ["", [], /It is empty/],
+    "stray.csv": ['"Big" report\n\nk,n\na,1\n', [], /Closing Quote.*line 1/],
     "cut.json": ['// sales\n[{"a": 1}, {"a"', [], /not valid JSON: at byte/],
     "unclosed.jsonl": ['{"a": 1}\n/* old\n{"a": 2}\n', [], /not valid JSON/],
     "latin.json": [Buffer.from('[{"a": "é"}]', "latin1"), [], /not UTF-8.*#encoding=/],
@@ -150,6 +151,7 @@ test("one odd row in the middle of a large file is not misread", async () => {
       "grand.csv": [around("GRAND TOTAL,60000,2026-01-01,3000"), answer(12000, "6000"), /totals.*line 6002/],
       "group.csv": [around('"north total",60000,2026-01-01,3000'), answer(12000, "6000"), /totals.*line 6002/],
       "unread.csv": [around("north,60000,Summe,3000"), answer(12000, "6000"), /totals.*line 6002/],
+      "quoted.csv": [around('  "north",10,2026-01-01,0.5'), answer(12001, "6000.5")],
       "thousand.csv": [around("north,1.500,2026-01-01,0.5"), answer(12001, "6000.5", "1.5")],
       "gap.csv": [around(",,,"), answer(12000, "6000"), /empty: line 6002/],
       "missing.csv": [around("north,10,2026-01-01,n/a"), answer(12001, "6000"), /"n\/a" in line 6002/],
@@ -162,7 +164,7 @@ test("one odd row in the middle of a large file is not misread", async () => {
 });
 
 test("a text in a large file is tidied as in a small one, wherever it stands", async () => {
-  const padded = [..." \t\u00a0\u2009\u202f\u3000\n\r"].flatMap((space) => [`${space}-é`, `-é${space}`]);
+  const padded = [..." \t\u00a0\u2003\ufeff\u3000\n\r"].flatMap((space) => [`${space}-é`, `-é${space}`]);
   const spellings = [...padded, "-e\u0301", "'-é"].flatMap((text) => [
     `"${text}"`,
     ...(/[\r\n]/.test(text) ? [] : [text]),
@@ -202,6 +204,24 @@ test("what was learnt of a large file is forgotten when it changes", async () =>
   ]);
 });
 
+test("a code or a long number among the doubles of a large file keeps its digits", async () => {
+  const half = "250.01,a\n".repeat(6000);
+  const around = (row) => `x,k\n${half}${row}\n${half}`;
+  const turned = (row) => around(row).replace(/(.+),(.+)/g, "$2,$1");
+  await expectTables(
+    {
+      "first.csv": [around("038.9,b"), ["038.9"], /is text/],
+      "last.csv": [turned("038.9,b"), ["038.9"], /is text/],
+      "quoted.csv": [turned('"007",b'), ["007"]],
+      "spaced.csv": [turned(" 007,b"), ["007"]],
+      "elsewhere.csv": [around("0.5,b\n1.5,007"), ["0.5"]],
+      "word.csv": [around("some,b\n1.5,007"), ["some"], /is text/],
+      "long.csv": [around("12345678901234567.89,b"), ["12345678901234567.89"]],
+    },
+    (name) => `select x from '${name}' where k = 'b'`,
+  );
+});
+
 test("a column whose type the ends of a large file do not tell is typed by all its values", async () => {
   const half = "north,\n".repeat(8000);
   await expectTables(
@@ -226,6 +246,10 @@ test("a total or a header inside a large file is found, whichever columns the qu
     {
       "item.csv": [around("north,Total,60000"), ["12000"], /totals.*line 6002/],
       "joined.csv": [around("k,item,n"), ["12000"], /repeat of the header: line 6002/],
+      "spaced.csv": [around("k,item,n").replaceAll(",", ", "), ["12000"], /repeat of the header/],
+      "mixed.csv": [around("k,item,n").replaceAll("k,", '"k",'), ["12000"], /repeat of the header/],
+      "stray.tsv": [`"Big" report\n${around("north,tea,10").replaceAll(",", "\t")}`, ["12001"], /starts in line 2/],
+      "broken.csv": [around("north,tea,10").replace("item", '"the\nitem"'), ["12001"]],
       "firm.csv": [around("Total Energies,oil,10"), ["12001"], /Kept as data.*line 6002/],
       "alike.csv": [around("north,tea,10").replace("north", "NORTH"), ["12001"], /only in case.*line 3/],
       "blank.csv": [around(" , , "), ["12000"], /empty: line 6002/],

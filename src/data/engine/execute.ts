@@ -15,6 +15,7 @@ import { type Mention, rewrite, type Statement } from "./statement.ts";
 const MOST_HELD_ROWS = 100_000;
 const MOST_NOTES = 12;
 const LONGEST_ERROR = 1500;
+const LACKS_FILENAME = /^Binder Error: .*column (named )?"filename"/i;
 const RESULT = "tiller_result";
 
 type Job = Extract<Request, { type: "run" }> &
@@ -26,7 +27,16 @@ export async function execute(job: Job): Promise<Outcome> {
   await database.confine(query.save ? [...paths, query.save.path] : paths);
   const { namedColumns, mentions } = statement;
   const room = bounds.spillMb * 1e6;
-  const workshop: Workshop = { database, report, signal, namedColumns, room, untidy: new Set(), checks: [] };
+  const workshop: Workshop = {
+    database,
+    report,
+    signal,
+    namedColumns,
+    room,
+    namesFiles: false,
+    untidy: new Set(),
+    checks: [],
+  };
   const select = `from query(${literal(rewrite(query.sql, mentions, (each) => textFor(each, sources)))})`;
   // Each failure of the quick way sends at least one more file the careful way.
   for (;;) {
@@ -40,6 +50,10 @@ export async function execute(job: Job): Promise<Outcome> {
       const doubts = (await Promise.all(workshop.checks)).flat().slice(0, MOST_NOTES);
       return { ...outcome, notes: [...notes, ...doubts, ...outcome.notes] };
     } catch (error) {
+      if (!workshop.namesFiles && LACKS_FILENAME.test(messageOf(error))) {
+        workshop.namesFiles = true;
+        continue;
+      }
       const untidy = paths.filter((path) => !workshop.untidy.has(path));
       if (untidy.length === 0 || !isUntidy(error)) throw new Error(withNotes(explain(error, bounds), notes));
       const named = untidy.filter((path) => messageOf(error).includes(path));

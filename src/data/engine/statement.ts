@@ -80,8 +80,10 @@ export async function parseStatement(sql: string, database: Database): Promise<S
 }
 
 function placeOf({ query_location: start = Infinity }: Node, sql: Buffer, form: RegExp): Mention["place"] {
-  const text = start < sql.length ? form.exec(sql.subarray(start).toString())?.[0] : undefined;
-  return text ? { start, end: start + Buffer.byteLength(text) } : undefined;
+  const rest = sql.subarray(start).toString();
+  const text = form.exec(rest)?.[0];
+  // In `from s: 'sales.csv'`, the parser points at the alias.
+  return text && !/^\s*:/.test(rest.slice(text.length)) ? { start, end: start + Buffer.byteLength(text) } : undefined;
 }
 
 function tableMention(name: string, node: Node, place: Mention["place"]): Mention {

@@ -1,5 +1,5 @@
 /**
- * What the texts of a large CSV file may need tidying for. Searching its bytes takes half the time of asking that of
+ * What the values of a large CSV file may need checking for. Searching its bytes takes half the time of asking that of
  * each value in SQL, and serves every later query too. It may find what is not there, but it misses nothing.
  */
 import { isAscii } from "node:buffer";
@@ -8,14 +8,18 @@ import { setImmediate } from "node:timers/promises";
 import { remembered } from "./remembered.ts";
 import type { Workshop } from "./table.ts";
 
-const NARROW_SPACES = [..." \t\r\n"];
-const WIDE_SPACES = [..."\u00a0\u2009\u202f\u3000"];
-export const SPACES = [...NARROW_SPACES, ...WIDE_SPACES].join("");
+/** Those that the careful way trims, but for two control characters. */
+const NARROW_SPACES = " \t\r\n";
+const WIDE_SPACES =
+  "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff";
+export const SPACES = NARROW_SPACES + WIDE_SPACES;
+const WIDE_BY_FIRST_BYTE = Map.groupBy(WIDE_SPACES, (space) => Buffer.from(space).readUint8());
+const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
 /** It stays in the processor's cache from one search to the next. */
 const PIECE_BYTES = 250_000;
-/** The longest thing that is looked for: a space, a quote, and a delimiter of four bytes. */
-const OVERLAP_BYTES = 6;
+/** More than the longest thing that is looked for. */
+const OVERLAP_BYTES = 8;
 const PIECES_PER_TURN = 100;
 
 export interface Blemishes {
@@ -23,6 +27,8 @@ export interface Blemishes {
   spaces: string[];
   /** Letters may be spelled in more than one way. */
   isUnicode: boolean;
+  /** A value may start as 007 does. */
+  hasCodes: boolean;
 }
 
 export const findBlemishes = remembered(search);
@@ -33,19 +39,20 @@ async function search(
 ): Promise<Blemishes> {
   const edges = [delimiter, "\n", "\r"];
   const spaces = new Set<string>();
-  let [isUnicode, count] = [false, 0];
+  let [isUnicode, hasCodes, count] = [false, false, 0];
   report(`Checking ${name}`);
   for (const piece of piecesOf(path)) {
     for (const space of NARROW_SPACES) if (!spaces.has(space) && endsValue(space, edges, piece)) spaces.add(space);
     if (!isAscii(piece)) {
       isUnicode = true;
-      for (const space of WIDE_SPACES) if (!spaces.has(space) && piece.includes(space)) spaces.add(space);
+      for (const space of wideSpacesIn(piece)) spaces.add(space);
     }
+    hasCodes ||= [delimiter, "\n", '"', `${delimiter} `].some((opening) => startsCode(opening, piece));
     if (++count % PIECES_PER_TURN > 0) continue;
     await setImmediate();
     report(`Checking ${name}`);
   }
-  return { spaces: [...spaces], isUnicode };
+  return { spaces: [...spaces], isUnicode, hasCodes };
 }
 
 function endsValue(space: string, edges: string[], piece: Buffer): boolean {
@@ -55,12 +62,28 @@ function endsValue(space: string, edges: string[], piece: Buffer): boolean {
   return piece.includes(`${space}"`) && isBeforeEdge(`${space}"`);
 }
 
+const wideSpacesIn = (piece: Buffer): string[] =>
+  [...WIDE_BY_FIRST_BYTE]
+    .flatMap(([byte, spaces]) => (piece.includes(byte) ? spaces : []))
+    .filter((space) => piece.includes(space));
+
+function startsCode(opening: string, piece: Buffer): boolean {
+  const zero = Buffer.from(`${opening}0`);
+  for (let at = piece.indexOf(zero); at >= 0; at = piece.indexOf(zero, at + zero.length))
+    if (isDigit(piece[at + zero.length])) return true;
+  return false;
+}
+
+const isDigit = (byte = 0): boolean => byte >= 0x30 && byte <= 0x39;
+
 /** Each overwrites the one before. The last ends with a line break, even if the file does not. */
 function* piecesOf(path: string): Iterable<Buffer> {
   const buffer = Buffer.alloc(PIECE_BYTES + OVERLAP_BYTES);
   const file = openSync(path, "r");
   try {
-    for (let start = 0, length = buffer.length; length === buffer.length; start += PIECE_BYTES) {
+    readSync(file, buffer, { length: BYTE_ORDER_MARK.length });
+    const first = buffer.indexOf(BYTE_ORDER_MARK) === 0 ? BYTE_ORDER_MARK.length : 0;
+    for (let start = first, length = buffer.length; length === buffer.length; start += PIECE_BYTES) {
       length = readSync(file, buffer, { position: start });
       yield buffer.subarray(0, length + buffer.write("\n", length));
     }

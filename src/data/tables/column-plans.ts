@@ -59,6 +59,7 @@ const holdsDates = ({ dates, missing, filled }: ColumnSurvey): boolean =>
 
 class Planner {
   readonly #remarks: Remark[] = [];
+  #reading: TableColumn["reading"];
 
   constructor(
     private readonly survey: ColumnSurvey,
@@ -120,7 +121,8 @@ class Planner {
       this.#say("may hold a spreadsheet's serial dates. Add such a number of days to date '1899-12-30'.");
     this.#sayMissing();
     const plan = this.#plan(type, convert, !changed?.count && this.survey.missing.count === 0);
-    return { ...plan, spelling: units.size === 0 ? this.#spelling(numbers, mark) : undefined };
+    const spelling = units.size === 0 ? this.#spelling(numbers, mark) : undefined;
+    return { ...plan, spelling, largest: Math.max(-range.least, range.most), unit: [...units.keys()][0] };
   }
 
   dates(ordersInFile: ("dmy" | "mdy")[]): ColumnPlan {
@@ -183,6 +185,8 @@ class Planner {
       return undefined;
     }
     const way = proven[0] ?? chosen ?? (inFile.length === 1 ? inFile[0] : undefined);
+    if (way && proven.length + open.count > 0)
+      this.#reading = { choice: key, way, isGuess: !proven[0] && !chosen, example: open.describe(unit) };
     if (way || open.count === 0) return way ?? ways[0];
     const readings = (readNumber(open.first.text) ?? readDate(open.first.text)) as Record<Way, string>;
     const options = ways.map((each) => `#${key}=${each} for ${readings[each]}`).join(", or ");
@@ -208,6 +212,14 @@ class Planner {
 
   #plan(type: string, convert: ColumnPlan["convert"], isPlain: boolean): ColumnPlan {
     const { name, filled } = this.survey;
-    return { name, type, isEmpty: filled === 0 && !isPlain, convert, isPlain, remarks: this.#remarks };
+    return {
+      name,
+      type,
+      isEmpty: filled === 0 && !isPlain,
+      reading: this.#reading,
+      convert,
+      isPlain,
+      remarks: this.#remarks,
+    };
   }
 }

@@ -23,12 +23,12 @@ export async function judgeEnds(
   const lastLine = head.at(-1)?.line ?? 0;
   const below = tail.map((row) => ({ ...row, line: row.line + lastLine }));
   const found = await survey(head, below).catch(() => undefined);
-  const above = head.filter(({ line }) => line <= layout.lastLine);
-  const hasLineBreaks = above.some(({ cells }) => cells.some((cell) => /[\r\n]/.test(cell)));
-  if (!found || found.rowNotes.length > 0 || tail.length === 0 || hasLineBreaks) return undefined;
+  if (!found || found.rowNotes.length > 0 || tail.length === 0) return undefined;
 
   const { columns } = found;
-  const data = [...head.slice(above.length), ...tail].filter(({ cells }) => cells.some(Boolean));
+  const data = [...head.filter(({ line }) => line > layout.lastLine), ...tail].filter(({ cells }) =>
+    cells.some(Boolean),
+  );
   const converted = columns.flatMap(({ name, spelling, convert }) => {
     const text =
       spelling && `column ${name} is converted: ${convert(spelling.example)} was ${quoted(spelling.example)}.`;

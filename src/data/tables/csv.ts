@@ -105,6 +105,16 @@ async function startOf(file: Bun.BunFile): Promise<string> {
     : text;
 }
 
+/** Told to skip a line with a stray quote, DuckDB silently skips all up to the next quote. */
+function isRegular(line: string, delimiter: string): boolean {
+  try {
+    parseWhole(line, { delimiter });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** How a file is written, as far as its ends tell. */
 const inspect = remembered(async ({ path, name, choices }: Origin) => {
   const file = Bun.file(path);
@@ -114,11 +124,14 @@ const inspect = remembered(async ({ path, name, choices }: Origin) => {
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(text)?.[1];
   const delimiter = declared ?? findDelimiter(text);
   const head = sampleRows(text, delimiter).slice(declared ? 1 : 0);
+  // If nothing can be parsed, this says why.
+  if (head.length === 0) for await (const _ of batchesOf(path, delimiter)) break;
   const found = findLayout(head.filter(hasContent).slice(0, HEAD_ROWS), choices.header, "line");
   const layout = { ...found, labels: found.labels.map(unguarded) };
   const setting = { name, choices, unit: "line", hasSemicolons: delimiter === ";" } as const;
-  const csv: Csv = { path, delimiter, layout, setting };
-  if (file.size <= QUICK_BYTES) return { csv };
+  const above = text.split(/\r\n?|\n/, layout.lastLine);
+  const csv: Csv = { path, delimiter, layout, heading: above.join("\n"), setting };
+  if (file.size <= QUICK_BYTES || !above.every((line) => isRegular(line, delimiter))) return { csv };
   const end = await file.slice(file.size - SAMPLE_BYTES / 4).text();
   const tail = sampleRows(end.slice(end.indexOf("\n") + 1), delimiter);
   return { csv, expected: await judgeEnds(head, tail, layout, setting) };

@@ -20,7 +20,8 @@ class Malformed extends Error {}
 
 async function load(path: string, table: string, database: Database): Promise<Columns> {
   async function read(options: string): Promise<Columns> {
-    await database.run(`create or replace table ${table} as from read_json(${literal(asPattern(path))}, ${options})`);
+    const call = `read_json(${literal(asPattern(path))}, hive_partitioning = false, ${options})`;
+    await database.run(`create or replace table ${table} as from ${call}`);
     return database.columnsOf(table);
   }
   const columns = await read(`sample_size = -1, ${NO_DATES}`).catch((error) => {

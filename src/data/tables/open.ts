@@ -1,13 +1,14 @@
 /** Makes one table of the files that a name stands for. */
 import { messageOf } from "../../protocol/describe.ts";
 import type { Source } from "../messages.ts";
-import { asPattern, listOf } from "../sql.ts";
 import { parseChoices } from "./choices.ts";
 import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { keeping } from "./kept.ts";
-import type { Origin, Table, Workshop } from "./table.ts";
-import { type Joined, joinParts, type Part } from "./union.ts";
+import { openParquet } from "./parquet.ts";
+import { withConstant, withPartitions } from "./partitions.ts";
+import type { Origin, Part, Table, Workshop } from "./table.ts";
+import { type Joined, joinParts } from "./union.ts";
 import { unpack } from "./unpack.ts";
 
 const FORMATS = {
@@ -32,10 +33,11 @@ export async function openTable(source: Source, workshop: Workshop): Promise<Joi
   if (formats.size > 1) throw new Error(`${source.given} has files of several formats. Choose one with a pattern.`);
   if (choices.sheet !== undefined && !formats.has("workbook"))
     throw new Error(`#${choices.sheet} is no choice. There are dates, decimal, header, rows, types and encoding.`);
-  if (formats.has("parquet")) {
-    const paths = listOf(files.map(({ path }) => asPattern(path)));
-    return { select: `from read_parquet(${paths}, union_by_name = ${files.length > 1})`, remarks: [] };
-  }
+  if (formats.has("parquet"))
+    return openParquet(
+      files.map(({ path }) => path),
+      workshop,
+    );
   // Spark writes a part even where it has no rows.
   const parts = files.filter(({ path }) => Bun.file(path).size > 0);
   const tables: Part[] = [];
@@ -45,9 +47,10 @@ export async function openTable(source: Source, workshop: Workshop): Promise<Joi
       const message = messageOf(error);
       throw message.startsWith("Out of Memory") ? error : new Error(`${file.name}: ${message}`);
     });
-    tables.push({ ...table, name: file.name });
+    const part = { ...table, name: file.name };
+    tables.push(workshop.namesFiles ? withConstant(part, "filename", file.name) : part);
   }
-  return joinParts(tables, workshop.namedColumns);
+  return joinParts(withPartitions(tables), workshop.namedColumns);
 }
 
 async function openFile(origin: Origin, workshop: Workshop): Promise<Table> {

@@ -17,6 +17,11 @@ export interface TableColumn {
   type: string;
   /** No value has been seen in it, so its type says nothing. */
   isEmpty: boolean;
+  /** Of its numbers, without the sign. */
+  largest?: number;
+  unit?: string;
+  /** If its values can be written in two ways: which was taken, and by what choice after a name it is changed. */
+  reading?: { choice: string; way: string; isGuess: boolean; example: string };
 }
 
 export interface Table {
@@ -27,12 +32,16 @@ export interface Table {
   copy?: string;
 }
 
+export type Part = Table & { name: string };
+
 export interface Workshop {
   database: Database;
   /** How many more bytes may be written to its folder. */
   room: number;
   /** In lower case. */
   namedColumns: Set<string>;
+  /** The query wants a column `filename`, which no file has. */
+  namesFiles: boolean;
   /** Files that the quick way has failed on. */
   untidy: Set<string>;
   /** Checks of files that run beside the query. Each resolves with notes, or rejects if its file is untidy. */

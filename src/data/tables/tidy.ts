@@ -84,7 +84,7 @@ export async function writeCleanCopy(
   }
   const path = await writeScratch(texts(), workshop);
   const types = columns.map((column) => `${literal(column.name)}: ${literal(column.type)}`);
-  const call = `read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n')`;
+  const call = `read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', hive_partitioning = false)`;
   return { path, call };
 }
 

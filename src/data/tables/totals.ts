@@ -27,18 +27,19 @@ interface Search {
   path: string;
   delimiter: string;
   layout: Layout;
+  heading: string;
 }
 
 /** Searches for totals, and for repeats of the header. Resolves with notes, or with nothing if a row may not be data. */
 export const searchForTotals = remembered(judgeMatches);
 
-async function judgeMatches({ path, delimiter, layout }: Search, signal: AbortSignal): Promise<string[] | undefined> {
+async function judgeMatches(
+  { path, delimiter, layout, heading }: Search,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
   const names = layout.labels.filter(Boolean);
   const [first = "", second] = names;
-  // Where two names meet, since a name alone may be in every row.
-  const seams = second
-    ? [delimiter, `"${delimiter}"`].map((between) => first.slice(-1) + between + second.slice(0, 2))
-    : [];
+  const seams = second ? seamsOf(first, second, delimiter, heading) : [];
   const patterns = [STEMS, ...seams.map((seam) => seam.toWellFormed().replace(/\W/gu, hexEscape))];
   const options = ["--no-config", "--text", "--line-number", ...patterns.map((each) => `--regexp=${each}`)];
   const child = Bun.spawn([ripgrepPath(), ...options, "--", path], { signal, stdio: ["ignore", "pipe", "ignore"] });
@@ -70,6 +71,17 @@ async function judgeMatches({ path, delimiter, layout }: Search, signal: AbortSi
   } finally {
     child.kill();
   }
+}
+
+/** Where a header's first two names meet, since a name alone may be in every row. */
+function seamsOf(first: string, second: string, delimiter: string, heading: string): string[] {
+  const [end, start] = [first.slice(-1), second.slice(0, 2)];
+  const gap = new RegExp(
+    `(?<=${RegExp.escape(end)})[" ]*${RegExp.escape(delimiter)}[" ]*(?=${RegExp.escape(start)})`,
+    "g",
+  );
+  const gaps = new Set([delimiter, `"${delimiter}"`, ...(heading.match(gap) ?? [])]);
+  return [...gaps].map((between) => end + between + start);
 }
 
 const hexEscape = (letter: string): string => `\\x{${letter.codePointAt(0)?.toString(16)}}`;

@@ -1,42 +1,44 @@
 /** Makes one table of several files, whose columns are matched by name. */
-import { identifier, kindOf } from "../sql.ts";
-import type { Remark, Table, TableColumn } from "./table.ts";
+import { identifier } from "../sql.ts";
+import { differInKind, disagreementsOver, type Sighting } from "./disagreements.ts";
+import type { Part, Table, TableColumn } from "./table.ts";
 
-export type Part = Table & { name: string };
 export type Joined = Pick<Table, "select" | "remarks">;
 
-/** By a column's name in lower case, the first file to have it as each type. */
-type Types = Map<string, Map<string, string>>;
+/** The type that a column has in the files that give it values. It is `isForced` on them if they disagree. */
+type Shared = { type: string; isForced: boolean } | undefined;
 
-export function joinParts(parts: Part[], namedColumns: Set<string>): Joined {
-  const types: Types = new Map();
-  for (const part of parts)
-    for (const { name, type, isEmpty } of part.columns)
-      if (!isEmpty) types.getOrInsert(name.toLowerCase(), new Map()).getOrInsert(type, part.name);
-  const shaped = parts.filter(({ columns }) => columns.length > 0);
+const keyOf = ({ name }: TableColumn): string => name.toLowerCase();
+
+export function joinParts(all: Part[], namedColumns: Set<string>): Joined {
+  const shaped = all.filter(({ columns }) => columns.length > 0);
+  const parts = shaped.length > 0 ? shaped : all;
+  const sightings = parts.flatMap(({ name: file, columns }) => columns.map((column) => ({ ...column, file })));
+  const columns = Map.groupBy(sightings, keyOf);
+  const types = new Map([...columns].map(([key, each]) => [key, sharedType(each)]));
+
+  function retyped(column: TableColumn): string | [] {
+    const [id, shared] = [identifier(column.name), types.get(keyOf(column))];
+    // The quick way is never taken for an empty column that is named, so this one is known to be empty.
+    if (!shared) return namedColumns.has(keyOf(column)) ? `null as ${id}` : [];
+    // An empty column is read as text, which would make text of the other files' numbers too.
+    return shared.isForced || column.isEmpty ? `try_cast(${id} as ${shared.type}) as ${id}` : [];
+  }
+  const selects = parts.map(({ select, columns }) => {
+    const replaced = columns.flatMap(retyped);
+    return replaced.length > 0 ? `select * replace (${replaced}) from (${select})` : select;
+  });
+  const files = parts.map(({ name }) => name);
   return {
-    select: unionOf((shaped.length > 0 ? shaped : parts).map((part) => withEmptiesTyped(part, types, namedColumns))),
-    remarks: [...[...types].flatMap(disagreement), ...parts.flatMap(({ remarks }) => remarks)],
+    select: unionOf(selects),
+    remarks: [...disagreementsOver([...columns.values()], files), ...all.flatMap(({ remarks }) => remarks)],
   };
 }
 
-/** A column with no values is read as text, which would make text of the other files' numbers too. */
-function withEmptiesTyped({ select, columns }: Part, types: Types, namedColumns: Set<string>): string {
-  const replace = ({ name }: TableColumn): string | [] => {
-    const [type] = types.get(name.toLowerCase())?.keys() ?? [];
-    // A cast keeps the quick way's check that it is empty. That way is never taken for an empty column that is named.
-    if (type) return `try_cast(${identifier(name)} as ${type}) as ${identifier(name)}`;
-    return namedColumns.has(name.toLowerCase()) ? `null as ${identifier(name)}` : [];
-  };
-  const replaced = columns.filter(({ isEmpty }) => isEmpty).flatMap(replace);
-  return replaced.length > 0 ? `select * replace (${replaced}) from (${select})` : select;
-}
-
-function disagreement([column, files]: [string, Map<string, string>]): Remark | [] {
-  const kinds = new Set([...files.keys()].map((type) => kindOf(type).replace("timestamp", "date")));
-  if (kinds.size < 2) return [];
-  const cases = [...files].map(([type, name]) => `${type} in ${name}`).join(", ");
-  return { column, text: `Column ${column} differs between files, and may sort as text: ${cases}.` };
+function sharedType(sightings: Sighting[]): Shared {
+  const filled = sightings.filter(({ isEmpty }) => !isEmpty);
+  if (differInKind(filled)) return { type: "VARCHAR", isForced: true };
+  return filled[0] && { type: filled[0].type, isForced: false };
 }
 
 /** In halves, since DuckDB limits how deep a statement nests. */

@@ -1,10 +1,11 @@
-import { utimesSync } from "node:fs";
+import { appendFileSync, utimesSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { query } from "../test/data/support.js";
+import { ask, query } from "../test/data/support.js";
 import { createWorld } from "../test/support/world.js";
 import { quantile } from "./timing.js";
 
 const ROWS = 10_000_000;
+const UNTIDY_ROWS = 1_000_000;
 const RUNS = 31;
 const SETTLE_MS = 150;
 const SALES = `
@@ -31,6 +32,11 @@ async function timeDirectly(sql) {
   return time;
 }
 
+function durationsOfCalls(events) {
+  const [starts, ends] = ["call_started", "call_ended"].map((type) => events.filter((event) => event.type === type));
+  return ends.map(({ at }, index) => at - starts[index].at);
+}
+
 /** The two take turns. A call is from its start to its result. A step is from the model's reply to its next request. */
 async function measure(path, { key = "region", groups = 50, isChanged }) {
   const sql = `select ${key}, count(*), sum(units), avg(price) from '${path}' group by 1 order by 1`;
@@ -49,8 +55,7 @@ async function measure(path, { key = "region", groups = 50, isChanged }) {
   }
   const { results, events } = await (await createWorld({ script })).prompt();
   if (!results.every(({ summary }) => summary === `${groups} rows`)) throw new Error(JSON.stringify(results[0]));
-  const [starts, ends] = ["call_started", "call_ended"].map((type) => events.filter((event) => event.type === type));
-  const calls = ends.map(({ at }, index) => at - starts[index].at);
+  const calls = durationsOfCalls(events);
   const median = (times) => quantile(times.slice(1), 0.5);
   // Turn by turn, since a machine's speed drifts.
   const ratioOf = (times) => Math.round(median(times.map((time, index) => (100 * time) / direct[index]))) / 100;
@@ -64,11 +69,19 @@ async function measure(path, { key = "region", groups = 50, isChanged }) {
   };
 }
 
+async function measureUntidy(path) {
+  await timeDirectly(`copy (${SALES} limit ${UNTIDY_ROWS}) to '${path}'`);
+  appendFileSync(path, "0,region 0,n/a,1.5,2020-01-01\n");
+  const { events, results } = await ask([`select region, sum(units) from '${path}' group by 1`]);
+  if (results[0].summary !== "50 rows") throw new Error(JSON.stringify(results[0]));
+  return { "call, ms": durationsOfCalls(events)[0] };
+}
+
 export async function queries() {
   const world = await createWorld();
   for (const format of ["parquet", "csv"]) await timeDirectly(`copy (${SALES}) to '${world.path(`sales.${format}`)}'`);
   const rows = {};
   for (const [name, { format, ...more }] of Object.entries(CASES))
     rows[name] = await measure(world.path(`sales.${format}`), more);
-  return rows;
+  return { ...rows, "CSV, a million rows copied clean": await measureUntidy(world.path("untidy.csv")) };
 }

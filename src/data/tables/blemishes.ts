@@ -13,7 +13,6 @@ const NARROW_SPACES = " \t\r\n";
 const WIDE_SPACES =
   "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff";
 export const SPACES = NARROW_SPACES + WIDE_SPACES;
-const WIDE_BY_FIRST_BYTE = Map.groupBy(WIDE_SPACES, (space) => Buffer.from(space).readUint8());
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
 /** It stays in the processor's cache from one search to the next. */
@@ -43,9 +42,9 @@ async function search(
   report(`Checking ${name}`);
   for (const piece of piecesOf(path)) {
     for (const space of NARROW_SPACES) if (!spaces.has(space) && endsValue(space, edges, piece)) spaces.add(space);
-    if (!isAscii(piece)) {
+    if (!isAscii(piece.bytes)) {
       isUnicode = true;
-      for (const space of wideSpacesIn(piece)) spaces.add(space);
+      for (const space of WIDE_SPACES) if (piece.includes(space)) spaces.add(space);
     }
     hasCodes ||= [delimiter, "\n", '"', `${delimiter} `].some((opening) => startsCode(opening, piece));
     if (++count % PIECES_PER_TURN > 0) continue;
@@ -55,29 +54,37 @@ async function search(
   return { spaces: [...spaces], isUnicode, hasCodes };
 }
 
-function endsValue(space: string, edges: string[], piece: Buffer): boolean {
-  if (!piece.includes(space)) return false;
+/** Most searches are spared, since a piece lacks one of their bytes altogether. */
+class Piece {
+  readonly #has = new Map<number, boolean>();
+
+  constructor(readonly bytes: Buffer) {}
+
+  includes(text: string): boolean {
+    const needle = Buffer.from(text);
+    const has = (byte: number): boolean => this.#has.getOrInsertComputed(byte, () => this.bytes.includes(byte));
+    return needle.every(has) && this.bytes.includes(needle);
+  }
+}
+
+function endsValue(space: string, edges: string[], piece: Piece): boolean {
   const isBeforeEdge = (text: string): boolean => edges.some((edge) => piece.includes(text + edge));
   if (!edges.includes(space) && isBeforeEdge(space)) return true;
   return piece.includes(`${space}"`) && isBeforeEdge(`${space}"`);
 }
 
-const wideSpacesIn = (piece: Buffer): string[] =>
-  [...WIDE_BY_FIRST_BYTE]
-    .flatMap(([byte, spaces]) => (piece.includes(byte) ? spaces : []))
-    .filter((space) => piece.includes(space));
-
-function startsCode(opening: string, piece: Buffer): boolean {
-  const zero = Buffer.from(`${opening}0`);
-  for (let at = piece.indexOf(zero); at >= 0; at = piece.indexOf(zero, at + zero.length))
-    if (isDigit(piece[at + zero.length])) return true;
+function startsCode(opening: string, piece: Piece): boolean {
+  if (!piece.includes(opening)) return false;
+  const [{ bytes }, zero] = [piece, Buffer.from(`${opening}0`)];
+  for (let at = bytes.indexOf(zero); at >= 0; at = bytes.indexOf(zero, at + zero.length))
+    if (isDigit(bytes[at + zero.length])) return true;
   return false;
 }
 
 const isDigit = (byte = 0): boolean => byte >= 0x30 && byte <= 0x39;
 
 /** Each overwrites the one before. The last ends with a line break, even if the file does not. */
-function* piecesOf(path: string): Iterable<Buffer> {
+function* piecesOf(path: string): Iterable<Piece> {
   const buffer = Buffer.alloc(PIECE_BYTES + OVERLAP_BYTES);
   const file = openSync(path, "r");
   try {
@@ -85,7 +92,7 @@ function* piecesOf(path: string): Iterable<Buffer> {
     const first = buffer.indexOf(BYTE_ORDER_MARK) === 0 ? BYTE_ORDER_MARK.length : 0;
     for (let start = first, length = buffer.length; length === buffer.length; start += PIECE_BYTES) {
       length = readSync(file, buffer, { position: start });
-      yield buffer.subarray(0, length + buffer.write("\n", length));
+      yield new Piece(buffer.subarray(0, length + buffer.write("\n", length)));
     }
   } finally {
     closeSync(file);

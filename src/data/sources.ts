@@ -11,6 +11,7 @@ const MOST_FILES = 100_000;
 const WILDCARD = /[*?[{]/;
 /** Such as Spark's _SUCCESS and _temporary. A partition's name may start so too. */
 const BOOKKEEPING = /(^|\/)_[^=/]*(\/|$)/;
+const TABLE_LOGS = ["_delta_log", ".hoodie"];
 
 export async function authorizeSource(given: string, context: ToolContext): Promise<Source> {
   if (/^[a-z][a-z\d+]*:\/\//i.test(given))
@@ -29,6 +30,11 @@ export async function authorizeSource(given: string, context: ToolContext): Prom
   const { isWithheld } = await context.authorize({ kind: "read", path: root.path, link: root.link });
   if (!existsSync(root.path)) throw new ToolError(`${root.name} does not exist.`);
   if (wild < 0 && !isFolder(root.path)) return { given, choices, files: [checked(root)] };
+
+  if (wild < 0 && TABLE_LOGS.some((log) => existsSync(join(root.path, log))))
+    throw new ToolError(
+      `${root.name} is a Delta or Hudi table, whose files include rows that were deleted. Read it with Spark, or name files with a pattern.`,
+    );
 
   const files: Source["files"] = [];
   for (const match of await matchesIn(root, wild < 0 ? undefined : steps.slice(wild).join("/"), context.signal)) {

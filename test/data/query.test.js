@@ -145,9 +145,9 @@ test("a folder's name gives a column in every format, and never replaces a file'
     [
       "select n, year + 1, city from 'c' order by n",
       "select day + 1, filename from 'j'",
-      { sql: "from 'n=7/a.csv'", save_as: "n=7/a.parquet" },
+      { sql: "from 'n=7/a.csv'", save_as: "n=7/k=x/a.parquet" },
       "from 'n=7/a.json'",
-      "select n, parse_filename(p.filename) from 'n=7/a.parquet' p",
+      "select n, k, p.filename from 'n=7/k=x' p",
     ],
     { files },
   );
@@ -156,7 +156,7 @@ test("a folder's name gives a column in every format, and never replaces a file'
     ["2026-02-01 | j/day=2026-01-31/0.json"],
     ["1", "2"],
     ["1", "2"],
-    ["1 | a.parquet", "2 | a.parquet"],
+    ["1 | x | n=7/k=x/a.parquet", "2 | x | n=7/k=x/a.parquet"],
   ]);
 });
 
@@ -168,6 +168,10 @@ test("files of one pattern that do not fit together are never joined silently", 
     digits: ["n\n9007199254740993\n", "n\n1.5\n", /rounded to 15 digits/],
     names: ["k,n\na,1\n", "k,n_usd\nb,2\n", /names\/1.csv lacks n, names\/0.csv lacks n_usd\.\]/],
     bare: ["n,rome\nbob,oslo\n", "cy,bern\ndi,riga\n", /#header=0/],
+    codes: ["n\n1.10\n2\n", "n\n1.10\nx\n", /^n\n1.10\n1.10\n2\nx\n/],
+    gaps: ["n\n10\n9\n", "n,k\nNA,a\n", /^n\n9\n10\nNULL\n.*NULL for "NA" in gaps\/1.csv/s],
+    blank: ["n\n1\n", "\r\n", /^n\n1\n/],
+    zones: ["n\n2026-01-01 10:00:00.1234567\n", "n\n2026-01-01T10:00:00+02:00\n", /^n\n2026-01-01 08:00:00\+00\n/],
     alike: ["n\n1.250\n", "N\n2.5\n", /^n\n1.25\n2.5\n\[2 rows\.\]$/],
   };
   const files = Object.fromEntries(
@@ -177,6 +181,31 @@ test("files of one pattern that do not fit together are never joined silently", 
   const { answers } = await ask([...calls, "select sum(n) from 'marks#decimal=comma'"], { files });
   for (const [index, [, , said]] of Object.values(cases).entries()) expect(answers[index].text).toMatch(said);
   expect(answers.at(-1).rows).toEqual(["3500.5"]);
+});
+
+test("JSON files are one set of records, whatever each holds alone", async () => {
+  const files = {
+    "j/0.jsonl": '{"code": 404, "tags": [], "who": {}}\n{"code": "late"}\n',
+    "j/1.jsonl": '{"code": "late", "tags": ["x"], "who": {"id": 7}}\n',
+    "j/2.json": '// old\n[{"code": 404}]',
+  };
+  const { answers } = await ask(
+    ["select code, count(*), max(tags[1]), max(who.id) from 'j' where code <> 'abc' group by 1 order by 1"],
+    { files },
+  );
+  expect(answers[0].rows).toEqual(["404 | 2 | NULL | NULL", "late | 2 | x | 7"]);
+  expect(answers[0].notes).toContain("j/2.json: Comments");
+});
+
+test("a folder is not misread for a table's log, or for the lack of a header", async () => {
+  const files = {
+    "delta/_delta_log/0.json": "{}",
+    "delta/0.parquet": "",
+    "spark/part-00000.csv": "ann,rome\nbob,oslo\n",
+  };
+  const { answers } = await ask(["from 'delta'", "from 'spark'"], { files });
+  expect(answers[0].text).toContain("is a Delta or Hudi table");
+  expect(answers[1].notes).toContain("#header=0");
 });
 
 test("a part with no values in a column leaves its type to the others, and parts that disagree are named", async () => {

@@ -157,6 +157,7 @@ test("one odd row in the middle of a large file is not misread", async () => {
       "missing.csv": [around("north,10,2026-01-01,n/a"), answer(12001, "6000"), /"n\/a" in line 6002/],
       "long.csv": [around("north,10,2026-01-01,0,5"), [], /Line 6002 has 5 fields/],
       "total.csv": [`${around("")}Total,120000,,6000\n`, answer(12000, "6000"), /totals.*line 12003/],
+      "autosum.csv": [`${around("")},120000,,6000\n`, answer(12000, "6000"), /totals.*line 12003/],
       "title.csv": [`Report\n\n${around("")}`.replaceAll("\n", "\r\n"), answer(12000, "6000"), /starts in line 3/],
     },
     (name) => `select count(*), count(distinct k), sum(x), min(n), max(day) from '${name}'`,
@@ -217,9 +218,37 @@ test("a code or a long number among the doubles of a large file keeps its digits
       "elsewhere.csv": [around("0.5,b\n1.5,007"), ["0.5"]],
       "word.csv": [around("some,b\n1.5,007"), ["some"], /is text/],
       "long.csv": [around("12345678901234567.89,b"), ["12345678901234567.89"]],
+      "german.csv": [
+        around("9007199254740993,b").replaceAll(",", ";").replaceAll(".", ","),
+        ["9007199254740993.00"],
+        /converted/,
+      ],
     },
     (name) => `select x from '${name}' where k = 'b'`,
   );
+});
+
+test("try_cast does what the note on a stray word says", async () => {
+  await expectTables(
+    { "a.csv": ["n\n1\nsome\n2\n", ["1", "NULL", "2"], /try_cast makes NULL/] },
+    (name) => `select try_cast(n as bigint) from '${name}'`,
+  );
+});
+
+test("a filter finds the one value of a large file that its ends gave no hint of", async () => {
+  const half = "1001,2026-01-10,4\n".repeat(3000);
+  const filters = [
+    "sku = 'A-17'",
+    "sku like 'A%'",
+    "day = timestamp '2026-01-10 13:00'",
+    "day > '2026-01-10' and day < '2026-01-10 23:59'",
+    "n * 2 = 5",
+  ];
+  const { answers } = await ask(
+    filters.map((filter) => `select count(*) from 'a.csv' where ${filter}`),
+    { files: { "a.csv": `sku,day,n\n${half}A-17,2026-01-10 13:00:00,2.5\n${half}` } },
+  );
+  expect(answers.map(({ rows }) => rows.join())).toEqual(filters.map(() => "1"));
 });
 
 test("a column whose type the ends of a large file do not tell is typed by all its values", async () => {
@@ -227,6 +256,7 @@ test("a column whose type the ends of a large file do not tell is typed by all i
   await expectTables(
     {
       "sparse.csv": [`k,n\n${half}north,9\nnorth,10\n${half}`, ["19 | 10"]],
+      "r.csv": [`k,n\n${half}north,9\nnorth,10\n${half}`.replaceAll(",\n", ",NA\n"), ["19 | 10"], /NULL for "NA"/],
       "empty.csv": [`k,n\n${half}${half}`, ["NULL | NULL"]],
       "header.csv": ["k,n\n", ["NULL | NULL"]],
     },

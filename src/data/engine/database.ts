@@ -14,6 +14,8 @@ const SETTINGS = {
   autoload_known_extensions: "false",
   allow_community_extensions: "false",
   allow_persistent_secrets: "false",
+  // It hands a cast to the CSV reader, where try_cast fails on what it should make NULL.
+  disabled_optimizers: "type_pushdown",
 };
 
 /** Its addon needs a library beside it, so it cannot be part of the executable. */

@@ -7,6 +7,7 @@ import { openTable } from "../tables/open.ts";
 import { isUntidy } from "../tables/quick-csv.ts";
 import type { Remark, Workshop } from "../tables/table.ts";
 import type { Database } from "./database.ts";
+import { probing } from "./probes.ts";
 import { profileOf, readAnswer } from "./results.ts";
 import { saveTable } from "./save.ts";
 import { type Mention, rewrite, type Statement } from "./statement.ts";
@@ -36,17 +37,19 @@ export async function execute(job: Job): Promise<Outcome> {
     namesFiles: false,
     untidy: new Set(),
     checks: [],
+    probes: [],
   };
   const select = `from query(${literal(rewrite(query.sql, mentions, (each) => textFor(each, sources)))})`;
   // Each failure of the quick way sends at least one more file the careful way.
   for (;;) {
     let notes: string[] = [];
-    workshop.checks = [];
+    [workshop.checks, workshop.probes] = [[], []];
     try {
       const { steps, remarks } = await openTables(job, workshop);
       notes = notesFor(statement, remarks);
       report();
-      const outcome = await run(steps.length > 0 ? `(with ${steps} ${select})` : `(${select})`, job);
+      const sql = steps.length > 0 ? `with ${steps} ${select}` : select;
+      const outcome = await probing(database, workshop.probes, sql, () => run(`(${sql})`, job));
       const doubts = (await Promise.all(workshop.checks)).flat().slice(0, MOST_NOTES);
       return { ...outcome, notes: [...notes, ...doubts, ...outcome.notes] };
     } catch (error) {

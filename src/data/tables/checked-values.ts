@@ -24,6 +24,7 @@ export function isBlank(column: PlacedPlan, guard: Guard): string {
 export function checked(column: PlacedPlan, guard: Guard): string {
   const [{ position, type, isPlain }, { fail }] = [column, guard];
   const cell = `c${position}`;
+  if (column.gap) return `case when ${cell} <> ${literal(column.gap)} then ${fail} else ${cell} end`;
   if (!isPlain)
     return `case when ${cell} is not null then coalesce(${respelled(column) ?? `null::${type}`}, ${fail}) end`;
   if (type === "DOUBLE") return checkedDouble(column, guard);
@@ -71,7 +72,7 @@ function trimmed(cell: string, { spaces, fail }: Guard): string {
 }
 
 /** For the commonest other spellings. It is NULL for a value that is written in any other way. */
-export function respelled({ position, type, spelling }: PlacedPlan): string | undefined {
+export function respelled({ position, type, spelling, largest = 0 }: PlacedPlan): string | undefined {
   if (!spelling) return undefined;
   const [cell, { way, example }] = [`c${position}`, spelling];
   const where = (form: string, value: string): string =>
@@ -79,7 +80,12 @@ export function respelled({ position, type, spelling }: PlacedPlan): string | un
   if (type === "DOUBLE" || type === "BIGINT") {
     const [group, mark] = way === "comma" ? ".," : ",.";
     const form = `-?(0|[1-9]\\d*|[1-9]\\d{0,2}([${group}]\\d{3})+)${type === "DOUBLE" ? `([${mark}]\\d+)?` : ""}`;
-    return where(form, `try_cast(replace(replace(${cell}, '${group}', ''), ',', '.') as ${type})`);
+    const number = `try_cast(replace(replace(${cell}, '${group}', ''), ',', '.') as ${type})`;
+    if (type === "BIGINT" || largest >= LARGE) return where(form, number);
+    return where(
+      form,
+      `case when strlen(${cell}) <= ${Math.log10(LARGE)} or abs(${number}) < ${LARGE} then ${number} end`,
+    );
   }
   const separator = type === "DATE" && /^\d\d?([-/.])\d\d?\1\d{4}$/.exec(example)?.[1];
   if (!separator) return undefined;

@@ -9,6 +9,8 @@ export interface Choices {
   rows?: "all";
   types?: "text";
   encoding?: string;
+  /** Not written by the query: the columns that other files make text, in lower case. */
+  texts?: string[];
 }
 
 const FORMS: Record<string, [RegExp, string] | undefined> = {

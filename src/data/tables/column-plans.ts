@@ -45,7 +45,7 @@ export function planColumns(surveys: ColumnSurvey[], setting: Setting): ColumnPl
   const orders = new Set(surveys.filter(holdsDates).flatMap(({ dates }) => dates.proven));
   return surveys.map((survey) => {
     const planner = new Planner(survey, setting);
-    if (setting.choices.types) return planner.text();
+    if (setting.choices.types || setting.choices.texts?.includes(survey.name.toLowerCase())) return planner.text();
     if (holdsNumbers(survey)) return planner.numbers([...marks]);
     return holdsDates(survey) ? planner.dates([...orders]) : planner.other();
   });
@@ -72,7 +72,7 @@ class Planner {
   }
 
   other(): ColumnPlan {
-    const { filled, booleans, numbers, dates, texts, hasCodes, lookalikes, oddSpaces } = this.survey;
+    const { filled, missing, booleans, numbers, dates, texts, hasCodes, lookalikes, oddSpaces } = this.survey;
     const { unit } = this.setting;
     if (filled > 0 && booleans === filled) return this.#plan("BOOLEAN", (text) => text.toLowerCase(), true);
     const [values, what] = numbers.count >= dates.count ? [numbers, "number"] : [dates, "date"];
@@ -89,7 +89,7 @@ class Planner {
         `has labels that differ from others only in case, width, spaces or a period: ${lookalikes.describe(unit)}.`,
       );
     if (oddSpaces.count > 0) this.#say(`has no-break spaces, chr(160), which are kept: ${oddSpaces.describe(unit)}.`);
-    return this.text(filled > 0);
+    return missing.count < filled ? this.text() : { ...this.text(false), isEmpty: true, gap: missing.first.text };
   }
 
   numbers(marksInFile: ("point" | "comma")[]): ColumnPlan {
@@ -211,15 +211,7 @@ class Planner {
   }
 
   #plan(type: string, convert: ColumnPlan["convert"], isPlain: boolean): ColumnPlan {
-    const { name, filled } = this.survey;
-    return {
-      name,
-      type,
-      isEmpty: filled === 0 && !isPlain,
-      reading: this.#reading,
-      convert,
-      isPlain,
-      remarks: this.#remarks,
-    };
+    const { name } = this.survey;
+    return { name, type, isEmpty: false, reading: this.#reading, convert, isPlain, remarks: this.#remarks };
   }
 }

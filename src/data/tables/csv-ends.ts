@@ -3,6 +3,7 @@ import type { Setting } from "./column-plans.ts";
 import type { Layout } from "./layout.ts";
 import { quoted, type Remark, type Row } from "./table.ts";
 import { type Findings, type PlacedPlan, surveyTable } from "./tidy.ts";
+import { isValue, readNumber } from "./values.ts";
 
 export interface Expectation {
   columns: PlacedPlan[];
@@ -29,6 +30,7 @@ export async function judgeEnds(
   const data = [...head.filter(({ line }) => line > layout.lastLine), ...tail].filter(({ cells }) =>
     cells.some(Boolean),
   );
+  if (mayEndInTotal(data, tail.length)) return undefined;
   const converted = columns.flatMap(({ name, spelling, convert }) => {
     const text =
       spelling && `column ${name} is converted: ${convert(spelling.example)} was ${quoted(spelling.example)}.`;
@@ -44,6 +46,14 @@ export async function judgeEnds(
     filled: columns.filter(({ position }) => data.every(({ cells }) => cells[position])),
     remarks: [...remarks, ...odd.flatMap((column) => column.remarks)],
   };
+}
+
+/** A last row of bare numbers is a total if it adds up, which only the whole file can tell. */
+function mayEndInTotal(rows: Row[], tailLength: number): boolean {
+  const [last = [], head] = [rows.at(-1)?.cells, rows.slice(0, Math.max(1, rows.length - tailLength))];
+  const isLabel = (position: number): boolean =>
+    head.every(({ cells }) => cells[position] && !readNumber(cells[position]));
+  return last.every((cell) => !cell || isValue(cell)) && last.some((cell, position) => !cell && isLabel(position));
 }
 
 /** Such as labels that look alike. A column that is not plain is told of by the careful way. */

@@ -1,6 +1,6 @@
 /** Each file of a pattern is read by its own evidence. This tells where they do not fit together. */
 import { kindOf } from "../sql.ts";
-import type { Remark, TableColumn } from "./table.ts";
+import { quoted, type Remark, type TableColumn } from "./table.ts";
 
 const MOST_NAMED = 3;
 
@@ -11,12 +11,14 @@ export function disagreementsOver(columns: Sighting[][], files: string[]): Remar
   const filled = columns.map((sightings) => sightings.filter(({ isEmpty }) => !isEmpty));
   return [
     ...absences(columns, files),
+    ...columns.flatMap(gaps),
     ...filled.flatMap((each) => [types, ways, units].flatMap((judge) => judge(each))),
   ];
 }
 
 export const differInKind = (sightings: Sighting[]): boolean =>
-  new Set(sightings.map(({ type }) => kindOf(type).replace("timestamp", "date"))).size > 1;
+  new Set(sightings.flatMap(({ type, isEmpty }) => (isEmpty ? [] : kindOf(type).replace("timestamp", "date")))).size >
+  1;
 
 function absences(columns: Sighting[][], files: string[]): Remark[] {
   const partial = columns.filter((sightings) => sightings.length < files.length);
@@ -28,6 +30,12 @@ function absences(columns: Sighting[][], files: string[]): Remark[] {
   const more = partial.length > MOST_NAMED ? `, and ${partial.length - MOST_NAMED} more columns` : "";
   const hint = partial.length === columns.length ? " If they have no header, add #header=0 to the name." : "";
   return [{ text: `The files' columns differ, and what a file lacks is NULL: ${cases.join(", ")}${more}.${hint}` }];
+}
+
+function gaps(sightings: Sighting[]): Remark[] {
+  const blank = sightings.find(({ gap }) => gap);
+  const isConverted = !differInKind(sightings) && sightings.some(({ type }) => type !== "VARCHAR");
+  return blank?.gap && isConverted ? say(sightings, `has NULL for ${quoted(blank.gap)} in ${blank.file}.`) : [];
 }
 
 function types(sightings: Sighting[]): Remark[] {

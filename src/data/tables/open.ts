@@ -1,16 +1,27 @@
 /** Makes one table of the files that a name stands for. */
-import { messageOf } from "../../protocol/describe.ts";
+import { readFileSync } from "node:fs";
 import type { Source } from "../messages.ts";
 import { parseChoices } from "./choices.ts";
 import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { keeping } from "./kept.ts";
 import { openParquet } from "./parquet.ts";
-import { withConstant, withPartitions } from "./partitions.ts";
-import type { Origin, Part, Table, Workshop } from "./table.ts";
-import { type Joined, joinParts } from "./union.ts";
+import { pathColumnsOf } from "./path-columns.ts";
+import {
+  inFile,
+  type Joined,
+  type Origin,
+  type Part,
+  type Remark,
+  type Table,
+  type TableColumn,
+  type Workshop,
+} from "./table.ts";
+import { joinParts, mixedColumns, remarksOnFit } from "./union.ts";
 import { unpack } from "./unpack.ts";
 
+/** A byte order mark and a line break fit in it. */
+const BLANK_BYTES = 10;
 const FORMATS = {
   csv: /\.(csv|tsv|tab|txt)(\.gz)?$/i,
   json: /\.(json|jsonl|ndjson)(\.gz)?$/i,
@@ -33,30 +44,49 @@ export async function openTable(source: Source, workshop: Workshop): Promise<Joi
   if (formats.size > 1) throw new Error(`${source.given} has files of several formats. Choose one with a pattern.`);
   if (choices.sheet !== undefined && !formats.has("workbook"))
     throw new Error(`#${choices.sheet} is no choice. There are dates, decimal, header, rows, types and encoding.`);
-  if (formats.has("parquet"))
-    return openParquet(
-      files.map(({ path }) => path),
-      workshop,
-    );
+  const all = files.map((file) => ({ ...file, choices }));
+  if (formats.has("parquet")) return openParquet(all, workshop);
   // Spark writes a part even where it has no rows.
-  const parts = files.filter(({ path }) => Bun.file(path).size > 0);
-  const tables: Part[] = [];
-  for (const file of parts.length > 0 ? parts : files) {
-    const origin = { ...file, choices };
-    const table = await keeping(origin, workshop, () => openFile(origin, workshop)).catch((error) => {
-      const message = messageOf(error);
-      throw message.startsWith("Out of Memory") ? error : new Error(`${file.name}: ${message}`);
-    });
-    const part = { ...table, name: file.name };
-    tables.push(workshop.namesFiles ? withConstant(part, "filename", file.name) : part);
-  }
-  return joinParts(withPartitions(tables), workshop.namedColumns);
+  const origins = all.filter(({ path }) => !isBlank(path));
+  if (origins.length === 0) throw new Error(`${files[0]?.name}: It is empty.`);
+  if (!formats.has("json")) return openParts(origins, workshop);
+  const unpacked: Origin[] = [];
+  for (const origin of origins)
+    unpacked.push({ ...origin, path: await inFile(origin, unpack(origin, workshop, false)) });
+  const name = origins.length > 1 ? source.given : (origins[0] as Origin).name;
+  return openJson(unpacked, { name, choices }, workshop);
 }
 
-async function openFile(origin: Origin, workshop: Workshop): Promise<Table> {
-  const format = formatOf(origin.name);
-  if (format === "workbook") return (await import("./workbook.ts")).openWorkbook(origin, workshop);
-  const path = await unpack(origin, workshop, format === "csv");
-  if (format === "json") return openJson({ ...origin, path }, workshop);
-  return openCsv({ ...origin, path }, workshop, !workshop.untidy.has(origin.path));
+const isBlank = (path: string): boolean => Bun.file(path).size < BLANK_BYTES && !readFileSync(path, "utf8").trim();
+
+async function openParts(origins: Origin[], workshop: Workshop): Promise<Joined> {
+  const parts: Part[] = [];
+  for (const origin of origins) parts.push(await openPart(origin, workshop));
+  const fit = [...remarksOnFit(parts), ...doubtsOverHeader(origins, parts)];
+  const texts = mixedColumns(parts);
+  const isMixed = ({ name, type }: TableColumn): boolean => type !== "VARCHAR" && texts.includes(name.toLowerCase());
+  for (const [index, origin] of origins.entries())
+    if (parts[index]?.columns.some(isMixed))
+      parts[index] = await openPart({ ...origin, choices: { ...origin.choices, texts } }, workshop);
+  return {
+    select: joinParts(parts, pathColumnsOf(origins, workshop.namesFiles), workshop.namedColumns),
+    remarks: [...fit, ...parts.flatMap(({ remarks }) => remarks)],
+  };
+}
+
+/** Spark writes no header unless it is told to, and among words alone nothing shows that. */
+function doubtsOverHeader([origin, second]: Origin[], [part]: Part[]): Remark[] {
+  const isSparks = origin && !second && !origin.choices.header && /(^|\/)part-\d[^/]*$/.test(origin.name);
+  return isSparks && part?.columns.every(({ type }) => type === "VARCHAR")
+    ? [{ text: `${origin.name}: Its first row is taken for a header. If it is data, add #header=0 to the name.` }]
+    : [];
+}
+
+async function openPart(origin: Origin, workshop: Workshop): Promise<Part> {
+  async function open(): Promise<Table> {
+    if (formatOf(origin.name) === "workbook") return (await import("./workbook.ts")).openWorkbook(origin, workshop);
+    const path = await unpack(origin, workshop, true);
+    return openCsv({ ...origin, path }, workshop, !workshop.untidy.has(origin.path));
+  }
+  return { ...(await inFile(origin, keeping(origin, workshop, open))), name: origin.name };
 }

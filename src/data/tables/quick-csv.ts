@@ -5,11 +5,12 @@
 import { messageOf } from "../../protocol/describe.ts";
 import { asPattern, identifier, literal } from "../sql.ts";
 import { findBlemishes } from "./blemishes.ts";
-import { checked, isBlank, isReadAsDouble, respelled } from "./checked-values.ts";
+import { checked, type Guard, isBlank, isReadAsDouble, respelled } from "./checked-values.ts";
 import type { Setting } from "./column-plans.ts";
 import type { Expectation } from "./csv-ends.ts";
 import type { Layout } from "./layout.ts";
 import type { Table, Workshop } from "./table.ts";
+import type { PlacedPlan } from "./tidy.ts";
 import { searchForTotals } from "./totals.ts";
 
 const UNTIDY = "tiller: untidy";
@@ -27,36 +28,40 @@ export interface Csv {
 }
 
 /** Whether the query names a column whose type only all its values can settle. */
-export const needsCare = ({ columns }: Expectation, { namedColumns }: Workshop): boolean =>
-  columns.some((column) => namedColumns.has(column.name.toLowerCase()) && !column.isPlain && !respelled(column));
+export const needsCare = ({ columns }: Expectation, workshop: Workshop): boolean =>
+  columns.some((column) => isNamed(column, workshop) && !column.isPlain && !respelled(column));
 
 export async function quickTable(csv: Csv, expected: Expectation, workshop: Workshop): Promise<Table> {
-  const { path, delimiter, layout, setting } = csv;
+  const { path, delimiter, setting } = csv;
   const { columns, filled, remarks } = expected;
   if (setting.choices.rows !== "all") checkForTotals(csv, workshop);
   const blemishes = await findBlemishes({ path, name: setting.name, delimiter }, workshop);
-  const fail = `error(${literal(`${UNTIDY} ${path}`)})`;
-  const guard = { ...blemishes, fail };
-  const types = layout.labels.map((_, position) => {
-    const column = columns.find((each) => each.position === position);
-    return `c${position}: ${literal(column && isReadAsDouble(column, guard) ? "DOUBLE" : "VARCHAR")}`;
-  });
+  const guard = { ...blemishes, fail: `error(${literal(`${UNTIDY} ${path}`)})` };
   const values = columns.map((column) => `${checked(column, guard)} as ${identifier(column.name)}`);
   const wholes = columns
     .filter(({ type }) => type === "BIGINT")
     .map(({ position }) => `try_cast(c${position} as bigint) as whole${position}`);
   // A row of bare separators must not be counted, whichever columns the query uses.
   const texts = filled.filter(({ type }) => type === "VARCHAR");
-  const witness = texts.find(({ name }) => workshop.namedColumns.has(name.toLowerCase())) ?? texts[0] ?? filled[0];
-  const areEmpty = (witness ? [witness] : columns).map((column) => isBlank(column, guard)).join(" and ");
+  const witness = texts.find((each) => isNamed(each, workshop)) ?? texts[0] ?? filled[0];
+  const areBlank = (witness ? [witness] : columns).map((column) => isBlank(column, guard)).join(" and ");
   const select = `
     select ${values} from (
-      select ${["*", ...wholes]}
-      from read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false,
-        skip = ${layout.lastLine}, delim = ${literal(delimiter)}, quote = '"', escape = '"', strict_mode = true,
-        hive_partitioning = false)
-      where case when ${areEmpty} then ${fail} else true end)`;
+      select ${["*", ...wholes]} from ${reader(csv, columns, guard)}
+      where case when ${areBlank} then ${guard.fail} else true end)`;
+  for (const { name, position } of columns.filter((each) => each.type !== "VARCHAR" && isNamed(each, workshop)))
+    workshop.probes.push({ select, value: identifier(name), cell: `c${position}` });
   return { select, columns, remarks };
+}
+
+const isNamed = ({ name }: PlacedPlan, { namedColumns }: Workshop): boolean => namedColumns.has(name.toLowerCase());
+
+function reader({ path, delimiter, layout }: Csv, columns: PlacedPlan[], guard: Guard): string {
+  const doubles = columns.filter((column) => isReadAsDouble(column, guard)).map(({ position }) => position);
+  const types = layout.labels.map((_, at) => `c${at}: ${literal(doubles.includes(at) ? "DOUBLE" : "VARCHAR")}`);
+  return `read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false,
+    skip = ${layout.lastLine}, delim = ${literal(delimiter)}, quote = '"', escape = '"', strict_mode = true,
+    hive_partitioning = false)`;
 }
 
 /** One file at a time, since a pattern may match thousands. */

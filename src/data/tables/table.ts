@@ -1,4 +1,5 @@
 /** What the readers of tables share. */
+import { messageOf } from "../../protocol/describe.ts";
 import type { Database } from "../engine/database.ts";
 import type { Choices } from "./choices.ts";
 
@@ -17,6 +18,8 @@ export interface TableColumn {
   type: string;
   /** No value has been seen in it, so its type says nothing. */
   isEmpty: boolean;
+  /** What an empty column has in the place of values, such as NA. */
+  gap?: string;
   /** Of its numbers, without the sign. */
   largest?: number;
   unit?: string;
@@ -34,6 +37,16 @@ export interface Table {
 
 export type Part = Table & { name: string };
 
+export type Joined = Pick<Table, "select" | "remarks">;
+
+/** A column that the query names, and whose type the quick way took from the file's ends. */
+export interface Probe {
+  select: string;
+  value: string;
+  /** What a plan calls the column where it reads the file. */
+  cell: string;
+}
+
 export interface Workshop {
   database: Database;
   /** How many more bytes may be written to its folder. */
@@ -46,6 +59,7 @@ export interface Workshop {
   untidy: Set<string>;
   /** Checks of files that run beside the query. Each resolves with notes, or rejects if its file is untidy. */
   checks: Promise<string[]>[];
+  probes: Probe[];
   /** Aborts when the query ends. */
   signal: AbortSignal;
   /** Tells the user of a step. It throws once the query is cancelled. */
@@ -67,6 +81,13 @@ export interface Origin {
   name: string;
   choices: Choices;
 }
+
+/** Names the file in the error, if there is one. */
+export const inFile = <T>({ name }: Origin, work: Promise<T>): Promise<T> =>
+  work.catch((error) => {
+    const message = messageOf(error);
+    throw message.startsWith("Out of Memory") ? error : new Error(`${name}: ${message}`);
+  });
 
 const LONGEST_QUOTE = 60;
 

@@ -1,3 +1,4 @@
+import { expect } from "bun:test";
 import { call } from "../support/script.js";
 import { BYPASS, createWorld } from "../support/world.js";
 
@@ -19,4 +20,18 @@ export async function ask(calls, { args = BYPASS, prepare, ...more } = {}) {
     };
   });
   return { world, answers, ...ran };
+}
+
+/** Each case is a file's content, the rows that it must give, and what must be said of it. */
+export async function expectTables(cases, sql = (name) => `from '${name}'`) {
+  const entries = Object.entries(cases);
+  const files = Object.fromEntries(entries.map(([name, [content]]) => [name.split("#")[0], content]));
+  const { answers } = await ask(
+    entries.map(([name]) => sql(name)),
+    { files },
+  );
+  for (const [index, [name, [, rows, said = /rows?\.\]$/]]] of entries.entries()) {
+    expect(answers[index].text, name).toMatch(said);
+    expect(answers[index].rows, name).toEqual(rows);
+  }
 }

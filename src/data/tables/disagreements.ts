@@ -1,4 +1,5 @@
 /** Each file of a pattern is read by its own evidence. This tells where they do not fit together. */
+import { counted } from "../../protocol/describe.ts";
 import { kindOf } from "../sql.ts";
 import { quoted, type Remark, type TableColumn } from "./table.ts";
 
@@ -16,9 +17,12 @@ export function disagreementsOver(columns: Sighting[][], files: string[]): Remar
   ];
 }
 
-export const differInKind = (sightings: Sighting[]): boolean =>
-  new Set(sightings.flatMap(({ type, isEmpty }) => (isEmpty ? [] : kindOf(type).replace("timestamp", "date")))).size >
-  1;
+export function differInKind(sightings: Sighting[]): boolean {
+  const kinds = sightings
+    .filter(({ isEmpty }) => !isEmpty)
+    .map(({ type }) => kindOf(type).replace("timestamp", "date"));
+  return new Set(kinds).size > 1;
+}
 
 function absences(columns: Sighting[][], files: string[]): Remark[] {
   const partial = columns.filter((sightings) => sightings.length < files.length);
@@ -27,7 +31,7 @@ function absences(columns: Sighting[][], files: string[]): Remark[] {
     const holders = new Set(sightings.map(({ file }) => file));
     return `${files.find((file) => !holders.has(file))} lacks ${sightings[0]?.name}`;
   });
-  const more = partial.length > MOST_NAMED ? `, and ${partial.length - MOST_NAMED} more columns` : "";
+  const more = partial.length > MOST_NAMED ? `, and ${counted(partial.length - MOST_NAMED, "more column")}` : "";
   const hint = partial.length === columns.length ? " If they have no header, add #header=0 to the name." : "";
   return [{ text: `The files' columns differ, and what a file lacks is NULL: ${cases.join(", ")}${more}.${hint}` }];
 }

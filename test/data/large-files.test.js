@@ -123,6 +123,18 @@ test("a filter finds the one value of a large file that its ends gave no hint of
   expect(answers.map(({ rows }) => rows.join())).toEqual(filters.map(() => "1"));
 });
 
+test.each([
+  ["another file", "select max(since) from 'b.csv'"],
+  ["its first rows", "select max(day) from (from 'a.csv' limit 5)"],
+])("a filter finds that value though the query also reads %s", async (_, other) => {
+  const half = "1001,2026-01-10\n".repeat(20_000);
+  const { answers } = await ask(
+    [`select count(*), (${other}) is null from 'a.csv' where day = timestamp '2026-01-10 13:00'`],
+    { files: { "a.csv": `sku,day\n${half}7,2026-01-10 13:00:00\n${half}`, "b.csv": `sku,since\n${half}` } },
+  );
+  expect(answers[0].rows).toEqual(["1 | false"]);
+});
+
 test("a column whose type the ends of a large file do not tell is typed by all its values", async () => {
   const half = "north,\n".repeat(8000);
   await expectTables(

@@ -19,7 +19,9 @@ export async function probing<T>(database: Database, probes: Probe[], sql: strin
   });
   // To DuckDB, no date can lie between noon and two, so it does not look.
   const plan = (await database.rows(`explain (format json) ${sql}`)).join();
-  const skipped = probes.filter(({ cell }) => !plan.includes(`"${cell}"`));
+  // What is left of such a plan may read the column elsewhere, but stop early.
+  const isPruned = plan.includes('"EMPTY_RESULT"');
+  const skipped = probes.filter(({ cell }) => isPruned || !plan.includes(`"${cell}"`));
   await runProbes(database, skipped);
   return outcome;
 }

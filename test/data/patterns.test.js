@@ -36,6 +36,16 @@ test("a folder's name gives a column in every format, and never replaces a file'
   ]);
 });
 
+test("Parquet files that differ in a column's type are named, if the query uses it", async () => {
+  const part = (name, n) => ({ sql: `select ${n}, {n: 'x'} s, 1 k`, save_as: `t/${name}.parquet` });
+  const parts = [part("a", "10 n"), part("b", "11 n"), part("c[1]", "'9' N")];
+  const { answers } = await ask([...parts, "select max(n) from 't'", "select k, s from 't'"]);
+  expect(answers[3].notes).toContain(
+    "n is VARCHAR, since its type differs: INTEGER in t/a.parquet, VARCHAR in t/c[1].parquet.",
+  );
+  expect(answers[4].notes).toBe("[3 rows.]");
+});
+
 test("files of one pattern that do not fit together are never joined silently", async () => {
   const cases = {
     marks: ["n\tk\n1.250\ta\n", "n\tk\n2.250,50\tb\n", /ambiguous: marks\/0.csv has "1.250".*#decimal=comma/],

@@ -24,6 +24,17 @@ export function differInKind(sightings: Sighting[]): boolean {
   return new Set(kinds).size > 1;
 }
 
+/** For files that carry their types. `columns` are those of all the files together. */
+export function widenings(columns: Pick<TableColumn, "name" | "type">[], all: Sighting[]): Remark[] {
+  return columns.flatMap(({ name, type }) => {
+    const sightings = all.filter((each) => !each.isEmpty && each.name.toLowerCase() === name.toLowerCase());
+    const differs = sightings.some((each) => each.type !== type);
+    return differs
+      ? say(sightings, `is ${type}, since its type differs: ${firstOfEach(sightings, (each) => each.type)}.`)
+      : [];
+  });
+}
+
 function absences(columns: Sighting[][], files: string[]): Remark[] {
   const partial = columns.filter((sightings) => sightings.length < files.length);
   if (partial.length === 0) return [];

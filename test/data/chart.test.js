@@ -37,6 +37,40 @@ test("a chart is an SVG with the query's values in its order, or a PNG in the pr
   });
 });
 
+/** The labels under each chart, from left to right. */
+async function axesOf(charts) {
+  const { result } = await (await createWorld({ script: [...charts.map(chart), "Done."] })).prompt();
+  return result.artifacts.map(({ path }) => {
+    const [axis] = /role-axis-label.*?<\/g>/s.exec(readFileSync(path, "utf8"));
+    return Array.from(axis.matchAll(/opacity="1">([^<]*)</g), ([, label]) => label).join(" ");
+  });
+}
+
+test("an axis of dates has whole days, and every tick of a time has its year", async () => {
+  const days = (count) => `select date '2026-03-10' + range::int x, range y from range(${count})`;
+  const hours = "select timestamp '2026-03-10' + to_hours(range) x, range y from range(3)";
+  const axes = await axesOf([days(1), days(2), days(3), days(7), hours].map((sql) => ({ sql, type: "line" })));
+  const dates = (count) => Array.from({ length: count }, (_, day) => `2026-03-${10 + day}`).join(" ");
+  expect(axes.slice(0, 4)).toEqual([1, 2, 3, 7].map(dates));
+  expect(axes[4]).toMatch(/^(2026-03-10 0\d:\d\d ?){3,}$/);
+});
+
+test("an axis of labels keeps the order of every series", async () => {
+  const of = (type, ...lists) => {
+    const rows = lists.flatMap((list, series) => list.split(" ").map((x, y) => `('${x}', ${y}, 's${series}')`));
+    return { sql: `from (values ${rows}) t(x, y, s)`, type, series: "s" };
+  };
+  const axes = await axesOf([
+    of("line", "2026-02 2026-03", "2026-01 2026-02 2026-03"),
+    of("area", "Feb Apr", "Jan Feb Mar Apr"),
+    of("line", "W10 W11", "W9 W11"),
+    of("line", "3 2", "4 3 2 1"),
+    of("bar", "b c", "a b"),
+    of("bar", "b a", "a b"),
+  ]);
+  expect(axes).toEqual(["2026-01 2026-02 2026-03", "Jan Feb Mar Apr", "W9 W10 W11", "4 3 2 1", "a b c", "b a"]);
+});
+
 test("text stays text in a chart, and letters that a PNG would lose are refused there", async () => {
   const sql = `select * from (values ('<script>alert(1)</script>', 1), ('東京' || chr(27), 2)) as t("a.b[0]""'", "datum.x\\")`;
   const world = await createWorld({
@@ -55,6 +89,14 @@ test("a chart that would mislead, or that cannot be saved, is refused with the c
     [{ sql: "select range as a, range as b from range(10001)", type: "scatter" }, "gives 10001 rows"],
     [{ sql: "select range as a, range as b from range(101)" }, "100 values of x"],
     [{ sql: "select 'a' x, range::text s, 1 y from range(21)", x: "x", y: "y", series: "s" }, "20 series at most"],
+    [
+      {
+        sql: "from (values ('a', 1, 'p'), ('b', 2, 'p'), ('b', 1, 'q'), ('a', 2, 'q')) t(x, y, s)",
+        type: "line",
+        series: "s",
+      },
+      "different orders",
+    ],
     [{ title: "x".repeat(201) }, "<=200"],
     [{ save_as: "mine.svg/a.svg" }, "mine.svg/a.svg cannot exist: part of its path is a file"],
     [{ sql: "select 'a', 1, 2" }, "2 numeric columns"],

@@ -2,6 +2,7 @@
 import { ToolError } from "../../core/tool.ts";
 import { counted } from "../../protocol/describe.ts";
 import type { Answer } from "../messages.ts";
+import { orderOfLabels } from "./order.ts";
 
 export const CHART_TYPES = ["bar", "line", "area", "scatter", "histogram"] as const;
 export const MOST_POINTS = 10_000;
@@ -23,6 +24,8 @@ export interface ChartPlan {
   names: { x: string; y?: string; series?: string };
   scale: "labels" | "numbers" | "times";
   points: Point[];
+  /** In their order on the axis, if the scale is of labels. */
+  labels?: string[];
 }
 
 export interface ChartRequest extends Pick<ChartPlan, "type" | "title"> {
@@ -87,7 +90,8 @@ export function planChart(
   const names = { x: nameOf(x) ?? "", y: nameOf(y), series: nameOf(series) };
   const missing = rows.length - points.length;
   const notes = missing > 0 ? [`${counted(missing, "row is", "rows are")} not drawn, for want of a finite value.`] : [];
-  return { plan: { type, title: asLabel(request.title), names, scale, points }, notes };
+  const labels = scale === "labels" ? orderOfLabels(type, points) : undefined;
+  return { plan: { type, title: asLabel(request.title), names, scale, points, labels }, notes };
 }
 
 function placeOf(value: string | null, scale: ChartPlan["scale"]): Point["x"] {

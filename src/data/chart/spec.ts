@@ -9,18 +9,38 @@ const TYPES = { labels: "nominal", numbers: "quantitative", times: "temporal" } 
 const UPRIGHT = { bars: 12, letters: 80 };
 const MOST_MARKED_POINTS = 60;
 const COLOURS_OF_SMALL_SCHEME = 10;
+const DAY_MS = 86_400_000;
+/** Each serves while its ticks are at least `stepMs` apart. Longer labels leave room for fewer. */
+const TIME_FORMATS = [
+  { format: "%Y-%m-%d", stepMs: DAY_MS, ticks: 6 },
+  { format: "%Y-%m-%d %H:%M", stepMs: 60_000, ticks: 4 },
+  { format: "%Y-%m-%d %H:%M:%S", stepMs: 1000, ticks: 3 },
+];
+const FINEST_FORMAT = { format: "%Y-%m-%d %H:%M:%S.%L", stepMs: 1, ticks: 3 };
 
-export function specOf({ type, title, names, scale, points }: ChartPlan): TopLevelSpec {
-  const labels = [...new Set(points.map(({ x }) => String(x)))];
+/** All ticks have one format, and none is finer than the values are. */
+function timeAxis(times: number[]): object {
+  const span = Math.max(...times) - Math.min(...times);
+  const { format, stepMs, ticks } =
+    TIME_FORMATS.find(({ stepMs, ticks }) => span >= ticks * stepMs || times.every((time) => time % stepMs === 0)) ??
+    FINEST_FORMAT;
+  return { format, tickCount: Math.max(1, Math.min(ticks, span / stepMs)), labelFlush: false, labelSeparation: 8 };
+}
+
+export function specOf({ type, title, names, scale, points, labels: order }: ChartPlan): TopLevelSpec {
+  const labels = order ?? [...new Set(points.map(({ x }) => String(x)))];
   const seriesCount = new Set(points.map(({ series }) => series)).size;
   const isSideways = type === "bar" && (labels.length > UPRIGHT.bars || labels.join("").length > UPRIGHT.letters);
   const across = {
     field: "x",
     type: TYPES[scale],
     title: names.x,
-    // The query's order, which it may have chosen.
-    ...(scale === "labels" && { sort: null, axis: { labelAngle: 0, labelOverlap: type !== "bar" } }),
-    ...(scale === "times" && { axis: { tickCount: 7 } }),
+    ...(scale === "labels" && {
+      sort: null,
+      scale: { domain: labels },
+      axis: { labelAngle: 0, labelOverlap: type !== "bar" },
+    }),
+    ...(scale === "times" && { axis: timeAxis(labels.map(Number)) }),
     ...(scale === "numbers" && { scale: { zero: false } }),
     // Years and ids take no thousands separator.
     ...(scale === "numbers" &&

@@ -94,6 +94,20 @@ test("a saved result reads back the same in every format, and holds no formula",
   expect(artifacts).toEqual(names.map(world.path));
 });
 
+test("a workbook holds a decimal as a number whatever its scale, and every character of a text", async () => {
+  const texts = ["a\x01b", "_x0041_", "_x005F_x0041_x0042_", "_x0041\x01", "a\r\nb", "a\x7f\x85\ufffd\u{1fffe}😀b"];
+  const rows = texts.map((text) => `(decode(unhex('${Buffer.from(text).toHex()}')))`);
+  const { answers, world } = await ask([
+    { sql: "select 19.99::decimal(38,18) a, 1234567.5::decimal(38,10) b, -100::decimal(38,18) c", save_as: "n.xlsx" },
+    { sql: `from (values ${rows}) t(_x0042_)`, save_as: "t.xlsx" },
+    "select lower(hex(_x0042_)) from 't.xlsx'",
+  ]);
+  const sheet = strFromU8(unzipSync(world.read("n.xlsx", null))["xl/worksheets/sheet1.xml"]);
+  expect(sheet).toMatch(/<v>19.99<.*<v>1234567.5<.*<v>-100</);
+  expect(answers[0].notes).not.toContain("as text");
+  expect(answers[2].rows).toEqual(texts.map((text) => Buffer.from(text).toHex()));
+});
+
 test("saving replaces only the session's own file, and one that is refused is kept outside the project", async () => {
   const saving = (save_as, sql = "from range(200000)") => ({ sql, save_as });
   const large = saving("large.csv", "select repeat('x', 1000) from range(30000)");

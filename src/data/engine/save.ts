@@ -11,6 +11,8 @@ const LONGEST_SHEET_TEXT = 32_767;
 const DOUBLE_DIGITS = 15;
 /** Excel's calendar is wrong before March 1900. */
 const EXCEL_TIME = /^(19(?!00)|[2-9]\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?$/;
+/** What XML would drop or change, and the start of what a workbook takes for an escape. */
+const NEEDS_ESCAPE = /(?![\t\n])[\p{Cc}\p{Noncharacter_Code_Point}\ufffd]|_(?=x[\dA-Fa-f]{4})/gu;
 
 const OPTIONS = {
   csv: "format csv, header",
@@ -64,14 +66,22 @@ async function saveWorkbook(database: Database, table: string, answer: Answer, p
     : [];
 }
 
+const escaped = (text: string): string =>
+  text.replace(NEEDS_ESCAPE, (found) =>
+    found.replace(/./gs, (unit) => `_x${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`),
+  );
+
 /** The format keeps it text even once the cell is edited. */
-const textCell = (value: string): Cell => ({ type: String, value, format: "@" });
+const textCell = (value: string): Cell => ({ type: String, value: escaped(value), format: "@" });
 
 function typedCell(value: string, { kind, type }: Column): Cell | undefined {
   if (type === "BOOLEAN") return { type: Boolean, value: value === "true" };
   if (kind === "number") {
-    const isExact =
-      /^(FLOAT|DOUBLE)$/.test(type) || value.replace(/\D/g, "").replace(/^0+/, "").length <= DOUBLE_DIGITS;
+    const digits = value
+      .replace(/(\.\d*?)0+$/, "$1")
+      .replace(/\D/g, "")
+      .replace(/^0+/, "");
+    const isExact = /^(FLOAT|DOUBLE)$/.test(type) || digits.length <= DOUBLE_DIGITS;
     return isExact && Number.isFinite(Number(value)) ? { type: Number, value: Number(value) } : undefined;
   }
   if (kind === "text" || !EXCEL_TIME.test(value)) return undefined;

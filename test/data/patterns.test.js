@@ -121,3 +121,90 @@ test("a part with no values in a column leaves its type to the others, and parts
   expect(answers.slice(1, 3).map(({ rows }) => rows)).toEqual([["10 | 2026"], ["10"]]);
   expect(answers[3].notes).toContain("BIGINT in odd/1.csv, VARCHAR in odd/2.csv");
 });
+
+/** Saves each select as a part, in a partition of its own. */
+const partsOf = (folder, selects) =>
+  selects.map((sql, at) => ({ sql: `select ${sql}`, save_as: `${folder}/p=${at}/0.parquet` }));
+
+/** Each case is the values of `n` in a folder's parts, and more. Resolves with the answers to `sqls` for each. */
+async function askParts(cases, sqls) {
+  const entries = Object.entries(cases);
+  const saves = entries.flatMap(([name, [values]]) =>
+    partsOf(
+      name,
+      values.map((value) => `${value} n, 1 k`),
+    ),
+  );
+  const { answers } = await ask([...saves, ...entries.flatMap(([name]) => sqls(name))]);
+  return answers.slice(saves.length);
+}
+
+test("Parquet files whose types differ keep every value", async () => {
+  const cases = {
+    cents: [["100::decimal(38,0)", "19.99::decimal(10,2)", "0.49::decimal(10,2)"], "100.00 19.99 0.49"],
+    scales: [["1::decimal(38,2)", "0.0049::decimal(38,18)"], "1.000000000000000000 0.004900000000000000"],
+    huge: [["1e30::varchar::decimal(38,0)", "5::decimal(38,18)"], `1${"0".repeat(30)} 5`],
+    long: [["123456789::bigint", "0.5::float"], "123456789 0.5"],
+    int: [["16777217", "0.5::float"], "16777217 0.5"],
+    whole: [["9007199254740993", "2::double"], "9007199254740993 2"],
+    both: [["9007199254740993", "0.1::double"], "9007199254740993.000000000000000000 0.100000000000000000"],
+    price: [["19.99::decimal(38,18)", "0.1::double"], "19.99 0.1"],
+    signs: [["-1::tinyint", "18446744073709551615::ubigint"], "-1 18446744073709551615"],
+    unset: [["null::int", "date '2026-01-31'", "null"], "NULL 2026-01-31 NULL"],
+    grown: [["{a: 1}", "{a: 2, b: 3}"], "{'a': 1, 'b': NULL} {'a': 2, 'b': 3}"],
+  };
+  const answers = await askParts(cases, (name) => [`select n from '${name}' order by p`]);
+  expect(answers.map(({ rows, text }) => rows.join(" ") || text)).toEqual(Object.values(cases).map(([, rows]) => rows));
+});
+
+test("a Parquet column that no type holds is refused by name, and the others can be used", async () => {
+  const cases = {
+    digits: [["1e30::varchar::decimal(38,0)", "0.123456789::decimal(38,18)"]],
+    range: [["9007199254740993", "1e-30"]],
+    days: [["date '2026-01-31'", "5::bigint"]],
+    list: [["[1]", "1"]],
+    words: [["[1]", "'a'"]],
+    record: [["{a: 1}", "1"]],
+    inner: [["{a: 1e36::varchar::decimal(38,0)}", "{a: 0.125}"]],
+  };
+  const answers = await askParts(cases, (name) => [
+    `select max(n) from '${name}'`,
+    `select sum(k), sum(p) from '${name}'`,
+    `select p, * from '${name}' order by p`,
+  ]);
+  for (const [at, name] of Object.keys(cases).entries()) {
+    const [named, others, all] = answers.slice(at * 3);
+    expect(named.text).toMatch(new RegExp(`^Column n .* in ${name}/p=0/0.parquet, .* in ${name}/p=1/0.parquet. Query`));
+    expect([others.rows, others.notes]).toEqual([["2 | 1"], "[1 row.]"]);
+    expect([all.rows.length, all.notes]).toEqual([2, expect.stringContaining("as text")]);
+  }
+  expect(answers[2].rows[1]).toBe("1 | 0.123456789000000000 | 1 | 1");
+});
+
+test("a Parquet column keeps its type where a query uses it without a name", async () => {
+  const cases = { t: [["100::decimal(38,0)", "0.5"]] };
+  const answers = await askParts(cases, () => [
+    "select to_json(t) from 't' where p = 0",
+    "select p from 't' natural join (select 100 n)",
+  ]);
+  expect(answers.map(({ rows }) => rows)).toEqual([['{"n":100.0,"k":1,"p":0}'], ["0"]]);
+});
+
+test("a filter skips Parquet partitions, whether or not their types agree", async () => {
+  const saves = [...partsOf("same", ["1 n", "2 n"]), ...partsOf("wider", ["1 n", "2::bigint n", "3 n"])];
+  const files = {};
+  const { world } = await ask(saves);
+  for (const { save_as } of saves) {
+    const bytes = world.read(save_as, null);
+    // Only the footer is left to read.
+    files[save_as] = save_as.includes("p=0") ? bytes.fill(255, 4, 20) : bytes;
+  }
+  const sums = ["'same'", "'same' where p > 0", "'wider' where p > 0"].map((rest) => `select sum(n) from ${rest}`);
+  const { answers } = await ask(sums, { files });
+  expect(answers.map(({ rows }) => rows)).toEqual([[], ["2"], ["5"]]);
+});
+
+test("a column that some Parquet files lack is noted", async () => {
+  const { answers } = await ask([...partsOf("t", ["1 amount", "2 amt"]), "select sum(amount), max(filename) from 't'"]);
+  expect(answers[2].notes).toContain("t/p=1/0.parquet lacks amount, t/p=0/0.parquet lacks amt.]");
+});

@@ -26,13 +26,14 @@ export async function execute(job: Job): Promise<Outcome> {
   const { database, sources, query, statement, bounds, report, signal } = job;
   const paths = sources.flatMap(({ files }) => files.map(({ path }) => path));
   await database.confine(query.save ? [...paths, query.save.path] : paths);
-  const { namedColumns, mentions } = statement;
+  const { namedColumns, hasStar, mentions } = statement;
   const room = bounds.spillMb * 1e6;
   const workshop: Workshop = {
     database,
     report,
     signal,
     namedColumns,
+    hasStar,
     room,
     namesFiles: false,
     untidy: new Set(),

@@ -13,6 +13,7 @@ const PLAIN_CALL = new RegExp(`^\\w+\\s*\\(\\s*${STRING}\\s*\\)`);
 interface Node {
   type?: string;
   alias?: string;
+  ref_type?: string;
   query_location?: number;
   query_location_length?: number;
   qualified_name?: { path?: string[] };
@@ -65,6 +66,10 @@ export async function parseStatement(sql: string, database: Database): Promise<S
   const steps = nodes.flatMap((node) => node.cte_map?.map ?? []).map(({ key }) => key.toLowerCase());
   const bytes = Buffer.from(sql);
   const names = nodes.flatMap((node) => [...(node.column_names ?? []), ...(node.using_columns ?? [])]);
+  // A table's name alone stands for its whole row.
+  const tables = nodes.flatMap(({ alias, qualified_name, type }) =>
+    type === "BASE_TABLE" ? (alias || stemOf(qualified_name?.path?.join(".") ?? "")).toLowerCase() : [],
+  );
   return {
     mentions: nodes.flatMap((node) => {
       if (node.type === "TABLE_FUNCTION") return callMention(node, bytes);
@@ -74,10 +79,17 @@ export async function parseStatement(sql: string, database: Database): Promise<S
         : [];
     }),
     namedColumns: new Set(names.map((name) => name.toLowerCase())),
-    hasStar: nodes.some(({ type, column_name_alias }) => /STAR|POSITIONAL|PIVOT/.test(type ?? "") || column_name_alias),
+    hasStar:
+      nodes.some(usesUnnamed) ||
+      nodes.some(({ column_names: path }) => path && tables.includes(path.join(".").toLowerCase())),
     isGrouped: Boolean(top.group_expressions) || top.aggregate_handling === "FORCE_AGGREGATES",
   };
 }
+
+const usesUnnamed = ({ type = "", ref_type, column_name_alias }: Node): boolean =>
+  /STAR|POSITIONAL|PIVOT/.test(type) || ref_type === "NATURAL" || Boolean(column_name_alias);
+
+const stemOf = (name: string): string => basename(name).split(".")[0] ?? "";
 
 function placeOf({ query_location: start = Infinity }: Node, sql: Buffer, form: RegExp): Mention["place"] {
   const rest = sql.subarray(start).toString();
@@ -87,7 +99,7 @@ function placeOf({ query_location: start = Infinity }: Node, sql: Buffer, form: 
 }
 
 function tableMention(name: string, node: Node, place: Mention["place"]): Mention {
-  return { names: [name], role: "table", place, alias: node.alias ? undefined : basename(name).split(".")[0] };
+  return { names: [name], role: "table", place, alias: node.alias ? undefined : stemOf(name) };
 }
 
 function callMention(node: Node, sql: Buffer): Mention | [] {

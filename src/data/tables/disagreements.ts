@@ -11,7 +11,7 @@ export type Sighting = TableColumn & { file: string };
 export function disagreementsOver(columns: Sighting[][], files: string[]): Remark[] {
   const filled = columns.map((sightings) => sightings.filter(({ isEmpty }) => !isEmpty));
   return [
-    ...absences(columns, files),
+    ...absences(columns, files, " If they have no header, add #header=0 to the name."),
     ...columns.flatMap(gaps),
     ...filled.flatMap((each) => [types, ways, units].flatMap((judge) => judge(each))),
   ];
@@ -24,18 +24,16 @@ export function differInKind(sightings: Sighting[]): boolean {
   return new Set(kinds).size > 1;
 }
 
-/** For files that carry their types. `columns` are those of all the files together. */
-export function widenings(columns: Pick<TableColumn, "name" | "type">[], all: Sighting[]): Remark[] {
-  return columns.flatMap(({ name, type }) => {
-    const sightings = all.filter((each) => !each.isEmpty && each.name.toLowerCase() === name.toLowerCase());
-    const differs = sightings.some((each) => each.type !== type);
-    return differs
-      ? say(sightings, `is ${type}, since its type differs: ${firstOfEach(sightings, (each) => each.type)}.`)
-      : [];
-  });
+export const widening = (sightings: Sighting[], type: string): Remark[] =>
+  say(sightings, `is ${type}, since its type differs: ${firstOfEach(sightings, (each) => each.type)}.`);
+
+export function clash(sightings: Sighting[]): Remark[] {
+  const cases = firstOfEach(sightings, ({ type }) => type);
+  const text = `has types that cannot be joined without changing a value, so * gives it as text: ${cases}. Query the files apart, cast it in each, and join them with UNION ALL.`;
+  return say(sightings, text, { isAmbiguity: true });
 }
 
-function absences(columns: Sighting[][], files: string[]): Remark[] {
+export function absences(columns: Sighting[][], files: string[], ifNoneShared = ""): Remark[] {
   const partial = columns.filter((sightings) => sightings.length < files.length);
   if (partial.length === 0) return [];
   const cases = partial.slice(0, MOST_NAMED).map((sightings) => {
@@ -43,7 +41,7 @@ function absences(columns: Sighting[][], files: string[]): Remark[] {
     return `${files.find((file) => !holders.has(file))} lacks ${sightings[0]?.name}`;
   });
   const more = partial.length > MOST_NAMED ? `, and ${counted(partial.length - MOST_NAMED, "more column")}` : "";
-  const hint = partial.length === columns.length ? " If they have no header, add #header=0 to the name." : "";
+  const hint = partial.length === columns.length ? ifNoneShared : "";
   return [{ text: `The files' columns differ, and what a file lacks is NULL: ${cases.join(", ")}${more}.${hint}` }];
 }
 

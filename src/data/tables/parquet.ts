@@ -1,42 +1,70 @@
 /** Parquet files, which DuckDB reads as they are. */
 import type { Database } from "../engine/database.ts";
-import { asPattern, listOf } from "../sql.ts";
-import { type Sighting, widenings } from "./disagreements.ts";
+import { asPattern, identifier, listOf, literal } from "../sql.ts";
+import { absences } from "./disagreements.ts";
+import { type Schema, settleTypes } from "./parquet-types.ts";
 import { missingFrom, PATH_COLUMN, partitionsIn, pathColumnsOf, withPathColumns } from "./path-columns.ts";
-import type { Joined, Origin, Remark, Workshop } from "./table.ts";
+import type { Joined, Origin, Workshop } from "./table.ts";
+import { unionOf } from "./union.ts";
+
+const PLAIN = "hive_partitioning = false";
 
 const pathsOf = (files: Origin[]): string => listOf(files.map(({ path }) => asPattern(path)));
 
-export async function openParquet(files: Origin[], { database, namesFiles }: Workshop): Promise<Joined> {
-  const read = (options: string): string =>
-    `read_parquet(${pathsOf(files)}, union_by_name = ${files.length > 1}, ${options})`;
-  const plain = read("hive_partitioning = false");
-  const remarks = files.length > 1 ? await remarksOnTypes(files, plain, database) : [];
-  const wanted = pathColumnsOf(files, namesFiles);
-  if (wanted.length === 0) return { select: `from ${plain}`, remarks };
+const reader = (files: Origin[], options = PLAIN): string =>
+  `read_parquet(${pathsOf(files)}, union_by_name = ${files.length > 1}, ${options})`;
 
-  const added = missingFrom(await database.columnsOf(plain), wanted);
+export async function openParquet(files: Origin[], workshop: Workshop): Promise<Joined> {
+  const { database, namesFiles } = workshop;
+  const schemas = files.length > 1 ? await differingSchemas(files, database) : [];
+  const { sightings, casts, remarks } = await settleTypes(schemas, workshop);
+  remarks.unshift(
+    ...absences(
+      sightings,
+      schemas.map(({ name }) => name),
+    ),
+  );
+
+  // DuckDB's own union would round values to the type that it picks.
+  const selectOf = (options: string): string =>
+    casts.flat().length === 0
+      ? `from ${reader(files, options)}`
+      : unionOf(
+          schemas.map(
+            (schema, at) =>
+              `select * ${casts[at]?.length ? `replace (${casts[at]})` : ""} from ${reader(schema.files, options)}`,
+          ),
+        );
+  const wanted = pathColumnsOf(files, namesFiles);
+  if (wanted.length === 0) return { select: selectOf(PLAIN), remarks };
+
+  const added = missingFrom(await database.columnsOf(`(${selectOf(PLAIN)})`), wanted);
   const keys = wanted.map(({ name }) => name).join("/");
   // DuckDB's own partitions let a filter skip files. But they replace a file's column, and must be alike in all paths.
   const isRegular =
     added.length === wanted.length && files.every(({ path }) => [...partitionsIn(path).keys()].join("/") === keys);
-  const select = isRegular
-    ? `from ${read("hive_partitioning = true")}`
-    : withPathColumns(`from ${read(`hive_partitioning = false, filename = '${PATH_COLUMN}'`)}`, added, files);
-  return { select, remarks };
+  if (!isRegular)
+    return { select: withPathColumns(selectOf(`${PLAIN}, filename = '${PATH_COLUMN}'`), added, files), remarks };
+  // Each schema's files would give a partition a type of their own.
+  const types = wanted.map(({ name, type }) => `${identifier(name)}: ${literal(type)}`);
+  const options = casts.flat().length === 0 ? "hive_partitioning = true" : `hive_types = {${types}}`;
+  return { select: selectOf(options), remarks };
 }
 
-/** One file of each schema is described, since a pattern may match thousands. */
-async function remarksOnTypes(files: Origin[], whole: string, database: Database): Promise<Remark[]> {
-  const firsts = await database.rows<[string]>(`
-    select min(file_name) from (
-      select file_name, list_sort(list((name, duckdb_type))) fields from parquet_schema(${pathsOf(files)}) group by 1)
-    group by fields`);
-  if (firsts.length < 2) return [];
-  const paths = new Set(firsts.flat());
-  const sightings: Sighting[] = [];
-  for (const file of files.filter(({ path }) => paths.has(path)))
-    for (const column of await database.columnsOf(`read_parquet(${pathsOf([file])}, hive_partitioning = false)`))
-      sightings.push({ ...column, file: file.name, isEmpty: column.type === '"NULL"' });
-  return widenings(await database.columnsOf(whole), sightings);
+/** There are none if all agree. One file of each schema is described, since a pattern may match thousands. */
+async function differingSchemas(files: Origin[], database: Database): Promise<(Schema & { files: Origin[] })[]> {
+  const numbers = new Map(
+    await database.rows<[string, bigint]>(`
+      select file_name, dense_rank() over (order by list_sort(list((name, duckdb_type))))
+      from parquet_schema(${pathsOf(files)}) group by 1`),
+  );
+  const groups = Map.groupBy(files, ({ path }) => numbers.get(path));
+  if (groups.size < 2) return [];
+  const schemas = [];
+  for (const alike of groups.values()) {
+    const first = alike[0] as Origin;
+    const columns = await database.columnsOf(reader([first]));
+    schemas.push({ name: first.name, files: alike, relation: reader(alike), columns });
+  }
+  return schemas;
 }

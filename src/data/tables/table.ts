@@ -53,6 +53,8 @@ export interface Workshop {
   room: number;
   /** In lower case. */
   namedColumns: Set<string>;
+  /** The query may use columns that it does not name. */
+  hasStar: boolean;
   /** The query wants a column `filename`, which no file has. */
   namesFiles: boolean;
   /** Files that the quick way has failed on. */

@@ -51,7 +51,7 @@ function sharedType(sightings: Sighting[]): string | undefined {
 }
 
 /** In halves, since DuckDB limits how deep a statement nests. */
-function unionOf(selects: string[]): string {
+export function unionOf(selects: string[]): string {
   if (selects.length === 1) return selects[0] as string;
   const half = selects.length >> 1;
   return `(${unionOf(selects.slice(0, half))}) union all by name (${unionOf(selects.slice(half))})`;

@@ -5,6 +5,7 @@ import type { Bounds, Outcome, Request, Source } from "../messages.ts";
 import { asPattern, identifier, listOf, literal } from "../sql.ts";
 import { openTable } from "../tables/open.ts";
 import { isUntidy } from "../tables/quick-csv.ts";
+import { doubtsOverWrites } from "../tables/spark-output.ts";
 import type { Remark, Workshop } from "../tables/table.ts";
 import type { Database } from "./database.ts";
 import { probing } from "./probes.ts";
@@ -76,7 +77,7 @@ async function openTables(
   );
   if (new Set(tables.map(({ given }) => given.toLowerCase())).size < tables.length)
     throw new Error("Two files' names differ only in case. Write ./ before one of them.");
-  const [steps, remarks]: [string[], Remark[]] = [[], []];
+  const [steps, remarks]: [string[], Remark[]] = [[], sources.flatMap(doubtsOverWrites)];
   for (const source of tables) {
     const table = await openTable(source, workshop);
     steps.push(`${identifier(source.given)} as not materialized (${table.select})`);
@@ -90,7 +91,7 @@ function notesFor({ namedColumns, hasStar }: Statement, remarks: Remark[]): stri
   const isNamed = ({ column = "" }: Remark): boolean => namedColumns.has(column.toLowerCase());
   const open = remarks.filter((remark) => remark.isAmbiguity && isNamed(remark));
   if (open.length > 0) throw new Error(open.map(({ text }) => text).join("\n"));
-  const notes = remarks
+  const notes = [...new Set(remarks)]
     .filter((remark) => !remark.column || hasStar || isNamed(remark))
     .sort((a, b) => Number(a.isRoutine ?? false) - Number(b.isRoutine ?? false))
     .map(({ text }) => text);

@@ -9,6 +9,8 @@ export interface Choices {
   rows?: "all";
   types?: "text";
   encoding?: string;
+  /** What comes before a quote inside quotes. */
+  escape?: "quote" | "backslash";
   /** Not written by the query: the columns that other files make text, in lower case. */
   texts?: string[];
 }
@@ -20,6 +22,7 @@ const FORMS: Record<string, [RegExp, string] | undefined> = {
   header: [/^\d{1,2}$/, "a line's number under 100, or 0 for no header"],
   rows: [/^all$/, "all"],
   types: [/^text$/, "text"],
+  escape: [/^(quote|backslash)$/, "quote or backslash"],
   encoding: [/^[\w-]+$/, "a name such as windows-1252"],
 };
 

@@ -6,7 +6,7 @@ import { parse as parseWhole } from "csv-parse/sync";
 import { judgeEnds } from "./csv-ends.ts";
 import { unguarded } from "./formulas.ts";
 import { findLayout, HEAD_ROWS, usualLength } from "./layout.ts";
-import { type Csv, needsCare, quickTable } from "./quick-csv.ts";
+import { type Csv, type Dialect, needsCare, quickTable } from "./quick-csv.ts";
 import { remembered } from "./remembered.ts";
 import { filledCells, type Origin, type Row, type Table, type Workshop } from "./table.ts";
 import { LONGEST_ROW_BYTES, tidyTable } from "./tidy.ts";
@@ -23,12 +23,12 @@ const DELIMITERS = ["\t", ";", ",", "|"];
 /** For a file of one column, which may hold unquoted commas. */
 const NO_DELIMITER = "\x1f";
 
-const optionsFor = (delimiter: string): object => ({
-  delimiter,
+const optionsFor = (dialect: Dialect): object => ({
+  ...dialect,
   record_delimiter: ["\r\n", "\n", "\r"],
   relax_quotes: true,
   relax_column_count: true,
-  trim: delimiter !== "\t",
+  trim: dialect.delimiter !== "\t",
   max_record_size: LONGEST_ROW_BYTES,
 });
 
@@ -43,9 +43,9 @@ function rowMaker(): (record: string[]) => Row {
 }
 
 /** What cannot be parsed gives no rows. Reading the whole file will say why. */
-function sampleRows(text: string, delimiter: string, most?: number): Row[] {
+function sampleRows(text: string, dialect: Dialect, most?: number): Row[] {
   try {
-    const options = { ...optionsFor(delimiter), skip_records_with_error: true, to: most };
+    const options = { ...optionsFor(dialect), skip_records_with_error: true, to: most };
     return (parseWhole(text, options) as string[][]).map(rowMaker());
   } catch {
     return [];
@@ -54,12 +54,12 @@ function sampleRows(text: string, delimiter: string, most?: number): Row[] {
 
 const hasContent = (row: Row): boolean => filledCells(row).length > 0;
 
-function findDelimiter(text: string): string {
+function findDelimiter(text: string, escaper: string): string {
   const [, ...lines] = text.split(/[\r\n]+/, HEAD_ROWS).filter(Boolean);
   if (lines.length > 0 && !/^.*[,;\t|]/.test(text) && lines.every(readNumber)) return NO_DELIMITER;
   const scores = DELIMITERS.map((delimiter) => {
     if (!text.includes(delimiter)) return 0;
-    const rows = sampleRows(text, delimiter, HEAD_ROWS).filter(hasContent);
+    const rows = sampleRows(text, { delimiter, escape: escaper }, HEAD_ROWS).filter(hasContent);
     const length = usualLength(rows);
     const fitting = rows.filter(({ cells }) => cells.length === length).length;
     const split = rows.filter(({ cells }) => cells.length > 1).length;
@@ -70,8 +70,8 @@ function findDelimiter(text: string): string {
   return best > 0 ? (DELIMITERS[scores.indexOf(best)] as string) : ",";
 }
 
-async function* batchesOf(path: string, delimiter: string): AsyncIterable<Row[]> {
-  const parser = parse(optionsFor(delimiter));
+async function* batchesOf(path: string, dialect: Dialect): AsyncIterable<Row[]> {
+  const parser = parse(optionsFor(dialect));
   const text = Readable.from(decoded(createReadStream(path))).on("error", (error) => parser.destroy(error));
   const makeRow = rowMaker();
   let batch: Row[] = [];
@@ -79,16 +79,22 @@ async function* batchesOf(path: string, delimiter: string): AsyncIterable<Row[]>
     for await (const record of text.pipe(parser)) {
       const row = makeRow(record);
       // Between tabs, the parser gives up on such a quote at the next one, and keeps the lines between as one value.
-      if (delimiter === "\t" && row.cells.some((cell) => /^"[^"]*\t[^"]*[\r\n]|^"[^"]*[\r\n][^"]*\t/.test(cell)))
+      if (
+        dialect.delimiter === "\t" &&
+        row.cells.some((cell) => /^"[^"]*\t[^"]*[\r\n]|^"[^"]*[\r\n][^"]*\t/.test(cell))
+      )
         throw new Error(`A quote opens in line ${row.line}, and is not closed. Mend the line.`);
       if (batch.push(row) < BATCH_ROWS) continue;
       yield batch;
       batch = [];
     }
   } catch (error) {
-    throw error instanceof CsvError
-      ? new Error(`${error.message}. Mend it, or choose with read_csv(path, options).`)
-      : error;
+    if (!(error instanceof CsvError)) throw error;
+    const hint =
+      dialect.escape === '"' && /QUOTE/.test(error.code)
+        ? ' If it writes a quote as \\", add #escape=backslash to the name.'
+        : "";
+    throw new Error(`${error.message}. Mend it, or choose with read_csv(path, options).${hint}`);
   } finally {
     text.destroy();
   }
@@ -106,9 +112,9 @@ async function startOf(file: Bun.BunFile): Promise<string> {
 }
 
 /** Told to skip a line with a stray quote, DuckDB silently skips all up to the next quote. */
-function isRegular(line: string, delimiter: string): boolean {
+function isRegular(line: string, dialect: Dialect): boolean {
   try {
-    parseWhole(line, { delimiter });
+    parseWhole(line, dialect);
     return true;
   } catch {
     return false;
@@ -122,23 +128,24 @@ const inspect = remembered(async ({ path, name, choices }: Origin) => {
   if (/^(.?\0){3}/s.test(text) || text.startsWith("PK\x03\x04"))
     throw new Error("It is not text in UTF-8. If it is text, name its encoding, as in #encoding=utf-16le.");
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(text)?.[1];
-  const delimiter = declared ?? findDelimiter(text);
-  const head = sampleRows(text, delimiter).slice(declared ? 1 : 0);
+  const escaper = choices.escape === "backslash" ? "\\" : '"';
+  const dialect = { delimiter: declared ?? findDelimiter(text, escaper), escape: escaper };
+  const head = sampleRows(text, dialect).slice(declared ? 1 : 0);
   // If nothing can be parsed, this says why.
-  if (head.length === 0) for await (const _ of batchesOf(path, delimiter)) break;
+  if (head.length === 0) for await (const _ of batchesOf(path, dialect)) break;
   const found = findLayout(head.filter(hasContent).slice(0, HEAD_ROWS), choices.header, "line");
   const layout = { ...found, labels: found.labels.map(unguarded) };
-  const setting = { name, choices, unit: "line", hasSemicolons: delimiter === ";" } as const;
+  const setting = { name, choices, unit: "line", hasSemicolons: dialect.delimiter === ";" } as const;
   const above = text.split(/\r\n?|\n/, layout.lastLine);
-  const csv: Csv = { path, delimiter, layout, heading: above.join("\n"), setting };
-  if (file.size <= QUICK_BYTES || !above.every((line) => isRegular(line, delimiter))) return { csv };
+  const csv: Csv = { path, dialect, layout, heading: above.join("\n"), setting };
+  if (file.size <= QUICK_BYTES || !above.every((line) => isRegular(line, dialect))) return { csv };
   const end = await file.slice(file.size - SAMPLE_BYTES / 4).text();
-  const tail = sampleRows(end.slice(end.indexOf("\n") + 1), delimiter);
+  const tail = sampleRows(end.slice(end.indexOf("\n") + 1), dialect);
   return { csv, expected: await judgeEnds(head, tail, layout, setting) };
 });
 
 export async function openCsv(origin: Origin, workshop: Workshop, mayBeQuick: boolean): Promise<Table> {
   const { csv, expected } = await inspect(origin);
   if (expected && mayBeQuick && !needsCare(expected, workshop)) return quickTable(csv, expected, workshop);
-  return tidyTable(() => batchesOf(csv.path, csv.delimiter), csv.layout, csv.setting, workshop);
+  return tidyTable(() => batchesOf(csv.path, csv.dialect), csv.layout, csv.setting, workshop);
 }

@@ -7,6 +7,7 @@ import { openJson } from "./json.ts";
 import { keeping } from "./kept.ts";
 import { openParquet } from "./parquet.ts";
 import { pathColumnsOf } from "./path-columns.ts";
+import { escapesWithBackslash, isSparkPart, withoutHeader } from "./spark-output.ts";
 import {
   inFile,
   type Joined,
@@ -22,11 +23,16 @@ import { unpack } from "./unpack.ts";
 
 /** A byte order mark and a line break fit in it. */
 const BLANK_BYTES = 10;
+const EMPTY_GZIP_BYTES = 20;
 const FORMATS = {
   csv: /\.(csv|tsv|tab|txt)(\.gz)?$/i,
   json: /\.(json|jsonl|ndjson)(\.gz)?$/i,
   parquet: /\.parquet$/i,
   workbook: /\.xls[xm]$/i,
+};
+const ESCAPED: Remark = {
+  text: "A backslash between quotes is read as an escape, as Spark writes it. #escape=quote after the name keeps it.",
+  isRoutine: true,
 };
 
 function formatOf(name: string): string {
@@ -43,7 +49,9 @@ export async function openTable(source: Source, workshop: Workshop): Promise<Joi
   const formats = new Set(files.map(({ name }) => formatOf(name)));
   if (formats.size > 1) throw new Error(`${source.given} has files of several formats. Choose one with a pattern.`);
   if (choices.sheet !== undefined && !formats.has("workbook"))
-    throw new Error(`#${choices.sheet} is no choice. There are dates, decimal, header, rows, types and encoding.`);
+    throw new Error(
+      `#${choices.sheet} is no choice. There are dates, decimal, header, rows, types, escape and encoding.`,
+    );
   const all = files.map((file) => ({ ...file, choices }));
   if (formats.has("parquet")) return openParquet(all, workshop);
   // Spark writes a part even where it has no rows.
@@ -57,12 +65,20 @@ export async function openTable(source: Source, workshop: Workshop): Promise<Joi
   return openJson(unpacked, { name, choices }, workshop);
 }
 
-const isBlank = (path: string): boolean => Bun.file(path).size < BLANK_BYTES && !readFileSync(path, "utf8").trim();
+function isBlank(path: string): boolean {
+  const { size } = Bun.file(path);
+  if (size === EMPTY_GZIP_BYTES) return readFileSync(path, "hex").startsWith("1f8b");
+  return size < BLANK_BYTES && !readFileSync(path, "utf8").trim();
+}
 
-async function openParts(origins: Origin[], workshop: Workshop): Promise<Joined> {
+async function openParts(given: Origin[], workshop: Workshop): Promise<Joined> {
   const parts: Part[] = [];
-  for (const origin of origins) parts.push(await openPart(origin, workshop));
-  const fit = [...remarksOnFit(parts), ...doubtsOverHeader(origins, parts)];
+  for (const origin of given) parts.push(await openPart(origin, workshop));
+  const bare = withoutHeader(given, parts);
+  const origins = given.map((each) => (bare.has(each) ? { ...each, choices: { ...each.choices, header: "0" } } : each));
+  for (const [index, origin] of origins.entries())
+    if (origin !== given[index]) parts[index] = await openPart(origin, workshop);
+  const fit = [...remarksOnHeader([...bare]), ...remarksOnFit(parts), ...doubtsOverHeader(origins, parts)];
   const texts = mixedColumns(parts);
   const isMixed = ({ name, type }: TableColumn): boolean => type !== "VARCHAR" && texts.includes(name.toLowerCase());
   for (const [index, origin] of origins.entries())
@@ -72,6 +88,11 @@ async function openParts(origins: Origin[], workshop: Workshop): Promise<Joined>
     select: joinParts(parts, pathColumnsOf(origins, workshop.namesFiles), workshop.namedColumns),
     remarks: [...fit, ...parts.flatMap(({ remarks }) => remarks)],
   };
+}
+
+function remarksOnHeader([first]: Origin[]): Remark[] {
+  const text = `Parts such as ${first?.name} begin with different rows, so they are read with no header. If they have one, add #header=1 to the name.`;
+  return first ? [{ text }] : [];
 }
 
 /** Spark writes no header unless it is told to, and among words alone nothing shows that. */
@@ -85,8 +106,16 @@ function doubtsOverHeader([origin, second]: Origin[], [part]: Part[]): Remark[] 
 async function openPart(origin: Origin, workshop: Workshop): Promise<Part> {
   async function open(): Promise<Table> {
     if (formatOf(origin.name) === "workbook") return (await import("./workbook.ts")).openWorkbook(origin, workshop);
-    const path = await unpack(origin, workshop, true);
-    return openCsv({ ...origin, path }, workshop, !workshop.untidy.has(origin.path));
+    const unpacked = { ...origin, path: await unpack(origin, workshop, true) };
+    const mayBeQuick = !workshop.untidy.has(origin.path);
+    const isEscaped = isSparkPart(origin) && !origin.choices.escape && (await escapesWithBackslash(unpacked, workshop));
+    if (!isEscaped) return openCsv(unpacked, workshop, mayBeQuick);
+    const table = await openCsv(
+      { ...unpacked, choices: { ...origin.choices, escape: "backslash" } },
+      workshop,
+      mayBeQuick,
+    );
+    return { ...table, remarks: [...table.remarks, ESCAPED] };
   }
   return { ...(await inFile(origin, keeping(origin, workshop, open))), name: origin.name };
 }

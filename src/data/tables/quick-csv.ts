@@ -18,9 +18,14 @@ const UNTIDY = "tiller: untidy";
 export const isUntidy = (error: unknown): boolean =>
   new RegExp(`${UNTIDY}|CSV Error|CSV Parser|Invalid unicode`).test(messageOf(error));
 
+export interface Dialect {
+  delimiter: string;
+  escape: string;
+}
+
 export interface Csv {
   path: string;
-  delimiter: string;
+  dialect: Dialect;
   layout: Layout;
   /** The lines above the data, as they are written. */
   heading: string;
@@ -32,10 +37,10 @@ export const needsCare = ({ columns }: Expectation, workshop: Workshop): boolean
   columns.some((column) => isNamed(column, workshop) && !column.isPlain && !respelled(column));
 
 export async function quickTable(csv: Csv, expected: Expectation, workshop: Workshop): Promise<Table> {
-  const { path, delimiter, setting } = csv;
+  const { path, dialect, setting } = csv;
   const { columns, filled, remarks } = expected;
   if (setting.choices.rows !== "all") checkForTotals(csv, workshop);
-  const blemishes = await findBlemishes({ path, name: setting.name, delimiter }, workshop);
+  const blemishes = await findBlemishes({ path, name: setting.name, delimiter: dialect.delimiter }, workshop);
   const guard = { ...blemishes, fail: `error(${literal(`${UNTIDY} ${path}`)})` };
   const values = columns.map((column) => `${checked(column, guard)} as ${identifier(column.name)}`);
   const wholes = columns
@@ -56,19 +61,19 @@ export async function quickTable(csv: Csv, expected: Expectation, workshop: Work
 
 const isNamed = ({ name }: PlacedPlan, { namedColumns }: Workshop): boolean => namedColumns.has(name.toLowerCase());
 
-function reader({ path, delimiter, layout }: Csv, columns: PlacedPlan[], guard: Guard): string {
+function reader({ path, dialect, layout }: Csv, columns: PlacedPlan[], guard: Guard): string {
   const doubles = columns.filter((column) => isReadAsDouble(column, guard)).map(({ position }) => position);
   const types = layout.labels.map((_, at) => `c${at}: ${literal(doubles.includes(at) ? "DOUBLE" : "VARCHAR")}`);
   return `read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false,
-    skip = ${layout.lastLine}, delim = ${literal(delimiter)}, quote = '"', escape = '"', strict_mode = true,
-    hive_partitioning = false)`;
+    skip = ${layout.lastLine}, delim = ${literal(dialect.delimiter)}, quote = '"', escape = ${literal(dialect.escape)},
+    strict_mode = true, hive_partitioning = false)`;
 }
 
 /** One file at a time, since a pattern may match thousands. */
-function checkForTotals({ path, delimiter, layout, heading, setting }: Csv, { checks, signal }: Workshop): void {
+function checkForTotals({ path, dialect, layout, heading, setting }: Csv, { checks, signal }: Workshop): void {
   const check = Promise.resolve(checks.at(-1)).then(async () => {
     signal.throwIfAborted();
-    const notes = await searchForTotals({ path, delimiter, layout, heading }, signal);
+    const notes = await searchForTotals({ path, delimiter: dialect.delimiter, layout, heading }, signal);
     if (!notes) throw new Error(`${UNTIDY} ${path}`);
     return notes.map((note) => `${setting.name}: ${note}`);
   });

@@ -7,9 +7,9 @@ import type { Artifact } from "../protocol/artifacts.ts";
 import { type Command, type Project, type SessionClient, Unavailable } from "../protocol/client.ts";
 import type { SessionCommands } from "../protocol/commands.ts";
 import type { ContextReport } from "../protocol/context.ts";
-import type { EventBody, Prompt, Settings, Update } from "../protocol/events.ts";
+import type { EventBody, Outcome, Prompt, Settings, Update } from "../protocol/events.ts";
 import type { Permissions } from "../protocol/permissions.ts";
-import type { SessionState } from "../protocol/state.ts";
+import type { SessionState, Transcript } from "../protocol/state.ts";
 import { isOpen, outlivesTiller } from "../protocol/task-states.ts";
 import { checkPrompt } from "./admission.ts";
 import { Conversation } from "./conversation.ts";
@@ -38,6 +38,11 @@ const AGENTS_STOPPED =
 const MOST_WAKES = 25;
 
 const wakingPrompt = (): Prompt => ({ runId: crypto.randomUUID(), content: [], wakes: true });
+
+function lastOutcomeIn(transcript?: Transcript): Outcome | undefined {
+  for (let link = transcript; link; link = link.earlier) if (link.entry.kind === "end") return link.entry.outcome;
+  return undefined;
+}
 
 export class Session implements SessionClient {
   readonly sessionId: string;
@@ -119,6 +124,7 @@ export class Session implements SessionClient {
     await journal.record(...afterLastOwner(state, { goesOn }), ...start, ...session.#change({ model, mode, thinking }));
     if (goesOn) session.#goOn();
     if (state.tasks.some(isOpen)) await session.tasks.look();
+    if (setup.isAttended && !goesOn) session.#awaitSparkJobs();
     if (setup.isAttended && !isServed) session.#startTimer = setTimeout(() => session.#start(), START_DELAY_MS);
     return session;
   }
@@ -228,6 +234,13 @@ export class Session implements SessionClient {
     for (const { id } of this.tasks.all.filter(isOpen)) this.tasks.await(id, signal);
     if (run) this.#runner.add({ runId: run.id, content: [] }, signal, true);
     for (const prompt of waiting) this.#runner.add(prompt, signal);
+  }
+
+  /** The model was told that their ends would wake it. A run that was cut short is for the user to take up. */
+  #awaitSparkJobs(): void {
+    const jobs = this.tasks.all.filter((task) => isOpen(task) && task.kind === "spark");
+    for (const { id } of jobs) this.tasks.await(id, this.#watermark.signal);
+    if (jobs.length > 0 && lastOutcomeIn(this.journal.state.transcript) === "completed") this.#wakesLeft = MOST_WAKES;
   }
 
   async #takeLeave(): Promise<void> {

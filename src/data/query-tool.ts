@@ -2,21 +2,18 @@ import { rm } from "node:fs/promises";
 import { basename, extname } from "node:path";
 import * as z from "zod";
 import { type Action, type Tool, type ToolContext, ToolError } from "../core/tool.ts";
-import type { Preview } from "../protocol/artifacts.ts";
 import { counted } from "../protocol/describe.ts";
 import type { ToolResult } from "../protocol/events.ts";
 import { keepArtifact, locateDestination, newArtifactPath } from "../tools/artifacts.ts";
 import { bodyBytes, cutLine, Page, textResult, withNotes } from "../tools/results.ts";
 import type { Engine } from "./engine.ts";
 import { type Answer, type Destination, SAVED_FORMATS } from "./messages.ts";
+import { LONGEST_CELL, previewOf } from "./preview.ts";
 import { runQuery } from "./run-query.ts";
 import { literal } from "./sql.ts";
 
 const MOST_ROWS = 100;
 const SAMPLE_ROWS = 5;
-const PREVIEW_ROWS = 10;
-const PREVIEW_COLUMNS = 30;
-const LONGEST_CELL = 300;
 
 const description = `Run one DuckDB SELECT over local files: select region, sum(total) from 'sales.csv' group by 1. \
 Reads CSV, TSV, JSON, JSONL (also gzipped), Parquet, XLSX ('book.xlsx#Sheet'), a glob, or a folder of parts. Name the \
@@ -116,12 +113,3 @@ function tableOf({ columns, rows }: Answer, maxBytes: number): { text: string; s
   [columns.map(({ name }) => name), ...rows].every((row) => page.add(row.map(cellOf).join(" | ")));
   return { text: page.text, shown: page.lines.length - 1 };
 }
-
-const previewOf = ({ columns, rows, rowCount }: Answer): Preview => ({
-  kind: "table",
-  columns: columns.slice(0, PREVIEW_COLUMNS).map(({ name, kind }) => ({ name, isNumeric: kind === "number" })),
-  rows: rows
-    .slice(0, PREVIEW_ROWS)
-    .map((row) => row.slice(0, PREVIEW_COLUMNS).map((value) => value && cutLine(value, LONGEST_CELL))),
-  rowCount,
-});

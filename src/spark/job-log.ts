@@ -9,13 +9,17 @@ import { JobOutput } from "../jobs/job-output.ts";
 import { readOutput } from "../jobs/output-log.ts";
 import { formatBytes } from "../protocol/describe.ts";
 import type { Watch } from "../tools/process/runner.ts";
-import { isEvidence, JVM_FRAME, LOGGED, rootCause } from "./root-cause.ts";
+import { isEvidence, JVM_FRAME, LOGGED, rootCause, TRACEBACK } from "./root-cause.ts";
 import { previewIn, type TablePreview } from "./sql.ts";
 
 const LONGEST_LINE = 256_000;
 const LONGEST_EVIDENCE = 4000;
 const MOST_EVIDENCE_LINES = 2000;
 const PIECE_BYTES = 1_000_000;
+/** Lines of Spark's that can reach `stdout`: PySpark's, and on Livy the JVM's. A job's own logging is output. */
+const OF_SPARK =
+  /^(\d\d\/\d\d\/\d\d [\d:]{8} [A-Z]{4,5} \S+: |\{"ts":"[^"]*","level":"\w+","msg":|\{"ts": .*"logger": "\w+QueryContextLogger")/;
+const LACKS_JAVA = /^JAVA_HOME is not set$|\/spark-class: line \d+: .*java: No such file/;
 const KILLED = /Master removed our application: KILLED|application has exited unexpectedly with state KILLED/;
 
 type Channel = "stdout" | "stderr";
@@ -26,6 +30,8 @@ export class JobLog {
   ui?: string;
   /** Whether the driver has heard that its application was killed. */
   isKilled = false;
+  /** Whether Spark's launcher has given up for that reason. */
+  lacksJava = false;
   preview?: TablePreview;
   readonly #whole: JobOutput;
   readonly #shown: JobOutput;
@@ -112,6 +118,7 @@ export class JobLog {
       if (host && host !== "0.0.0.0") this.#uiHost = host;
       if (port) this.ui = `http://${this.#uiHost}:${port}`;
       if (appId) this.appIds.add(appId);
+      this.lacksJava ||= !this.ui && LACKS_JAVA.test(line);
     }
     this.isKilled ||= LOGGED.test(line) && KILLED.test(line);
     const evidence = this.#evidence[channel];
@@ -119,8 +126,8 @@ export class JobLog {
   }
 
   #isPrinted(line: string): boolean {
-    const isStack = line.endsWith("Traceback (most recent call last):") || JVM_FRAME.test(line);
+    const isStack = line.endsWith(TRACEBACK) || JVM_FRAME.test(line);
     this.#isInStack = isStack || (this.#isInStack && /^(\s|$|Caused by: |Driver stacktrace:)/.test(line));
-    return !this.#isInStack && !LOGGED.test(line);
+    return !this.#isInStack && !OF_SPARK.test(line);
   }
 }

@@ -11,6 +11,7 @@ interface SparkJob {
   status: string;
   stageIds: number[];
   numTasks: number;
+  numActiveTasks: number;
   numCompletedTasks: number;
   numSkippedTasks: number;
   numFailedTasks: number;
@@ -65,12 +66,14 @@ function progressOf(jobs: SparkJob[]): TaskProgress {
   const [stages, total] = [sum((job) => job.stageIds.length), sum((job) => job.numTasks)];
   const stage = Math.min(stages, sum((job) => job.numCompletedStages + job.numSkippedStages) + 1);
   const [action, failed] = [Math.max(...running.map(({ jobId }) => jobId)) + 1, sum((job) => job.numFailedTasks)];
-  return {
-    label: `action ${action}, stage ${stage} of ${stages}${failed > 0 ? `, ${counted(failed, "task")} failed` : ""}`,
-    done: Math.min(
-      total,
-      sum((job) => job.numCompletedTasks + job.numSkippedTasks),
-    ),
+  const done = Math.min(
     total,
-  };
+    sum((job) => job.numCompletedTasks + job.numSkippedTasks),
+  );
+  const parts = [
+    `action ${action}, stage ${stage} of ${stages}`,
+    done + sum((job) => job.numActiveTasks) === 0 ? "waiting for an executor" : `${done} of ${counted(total, "task")}`,
+    ...(failed > 0 ? [`${failed} failed`] : []),
+  ];
+  return { label: parts.join(", "), done, total };
 }

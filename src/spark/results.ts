@@ -9,6 +9,7 @@ import { RESULT_NAME, type TablePreview } from "./sql.ts";
 export const MOST_ARTIFACTS = 50;
 const DEEPEST = 8;
 const LONGEST_TABLE = 2500;
+const OF_TABLE = /^(_SUCCESS$|_delta_log$|part-)|=/;
 const TYPES: [Artifact["type"], RegExp][] = [
   ["table", /^\.(parquet|orc|avro|csv|tsv|json|jsonl|ndjson|xlsx)$/i],
   ["chart", /^\.(png|svg|jpe?g)$/i],
@@ -20,14 +21,21 @@ export type Result = Omit<Artifact, "origin">;
 /** If there are over `MOST_ARTIFACTS`, it gives one more than that. */
 export function resultsOf({ output, title }: Plan, preview?: TablePreview): Result[] {
   if (!output || !existsSync(output.folder) || !lstatSync(output.folder).isDirectory()) return [];
-  return resultsIn(output.folder, "", 0)
+  const path = output.folder;
+  // A job may write a table straight into the folder.
+  const own: Result[] = existsSync(join(path, "_SUCCESS"))
+    ? [{ path, type: "table", title, bytes: bytesIn(path) }]
+    : [];
+  return [...own, ...resultsIn(path, "", 0)]
     .slice(0, MOST_ARTIFACTS + 1)
     .map((result) => (preview && parse(result.title).name === RESULT_NAME ? { ...result, title, preview } : result));
 }
 
 function resultsIn(root: string, folder: string, depth: number): Result[] {
-  const entries = readdirSync(join(root, folder), { withFileTypes: true }).filter(({ name }) => !/^[._]/.test(name));
+  const entries = readdirSync(join(root, folder), { withFileTypes: true });
+  const isWritten = entries.some(({ name }) => name === "_SUCCESS");
   return entries
+    .filter(({ name }) => !/^[._]/.test(name) && !(isWritten && OF_TABLE.test(name)))
     .sort((a, b) => a.name.localeCompare(b.name))
     .slice(0, MOST_ARTIFACTS + 1)
     .flatMap((entry): Result[] => {
@@ -35,7 +43,7 @@ function resultsIn(root: string, folder: string, depth: number): Result[] {
       const type = TYPES.find(([, pattern]) => pattern.test(extname(title)))?.[0] ?? "report";
       if (entry.isFile()) return [{ path, type, title, bytes: lstatSync(path).size }];
       if (!entry.isDirectory() || depth >= DEEPEST) return [];
-      const isTable = readdirSync(path).some((name) => /^(_SUCCESS$|_delta_log$|part-)|=/.test(name));
+      const isTable = readdirSync(path).some((name) => OF_TABLE.test(name));
       return isTable ? [{ path, type: "table", title, bytes: bytesIn(path) }] : resultsIn(root, title, depth + 1);
     });
 }

@@ -4,11 +4,15 @@ const LONGEST_LINE = 400;
 const MOST_MESSAGE_LINES = 5;
 const PYTHON_FRAME = /^\s+File "(.*)", line \d+/;
 const PYTHON_LIBRARY = /\/(pyspark|py4j|site-packages|lib\/python[\d.]+)\/|tiller_sql\.py$|^</;
+const CHAINED = /^(The above exception was the direct cause|During handling of the above exception)/;
+const OF_PYSPARK = /^(pyspark|py4j)\./;
+const GIVEN_UP = / ERROR \w+: (Application has been killed\. Reason: .*)/;
 const JVM_LIBRARY = /^\s+at (\S+\/)?(org\.apache|java|javax|jdk|sun|scala|py4j|io\.netty|org\.sparkproject)\./;
 const JVM_FAILURE = /^(Exception in thread |Error: )|User class threw exception/;
 const OUT_OF_MEMORY = /OutOfMemoryError|\bMemoryError|OOMKilled|exceeding (physical )?memory limits/;
 const MEMORY_ADVICE = "It ran out of memory. Collect less, or raise spark.driver.memory or spark.executor.memory.";
 
+export const TRACEBACK = "Traceback (most recent call last):";
 export const JVM_FRAME = /^\s+(at \S+\(.*\)|\.\.\. \d+ more)/;
 export const LOGGED = /^(\d\d(\d\d)?[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\d\d\S* +(TRACE|DEBUG|INFO|WARN|ERROR) |\{"ts": ?")/;
 
@@ -22,11 +26,22 @@ export function rootCause(stdout: string[], stderr: string[]): string[] {
   const cause = pythonCause(stdout) ?? jvmCause(all) ?? pythonCause(stderr) ?? lastWords(stdout, stderr);
   const memory = all.findLast((line) => OUT_OF_MEMORY.test(line));
   const ofMemory = memory ? [...(cause.some((line) => OUT_OF_MEMORY.test(line)) ? [] : [memory]), MEMORY_ADVICE] : [];
-  return [...cause, ...ofMemory].map(shortened);
+  // What fails after that, on a context that has stopped, does not say why it has.
+  const givenUp = stderr.flatMap((line) => GIVEN_UP.exec(line)?.[1] ?? []);
+  return [...(givenUp.length > 0 ? givenUp.slice(0, 1) : cause), ...ofMemory].map(shortened);
 }
 
-/** The last traceback is the innermost: an executor's comes inside the driver's error. */
+/** Where one error has led to another, the first and the last are given. */
 function pythonCause(lines: string[]): string[] | undefined {
+  const start = lines.findLastIndex((line, at) => line.endsWith(TRACEBACK) && !CHAINED.test(lines[at - 2] ?? ""));
+  const link = lines.findIndex((line, at) => at > start && CHAINED.test(line));
+  const last = lastTraceback(link < 0 ? lines : lines.slice(link));
+  const first = link < 0 ? undefined : lastTraceback(lines.slice(0, link));
+  return first && last ? [...first, "That led to:", ...last] : last;
+}
+
+/** It is the innermost: an executor's comes inside the driver's error. */
+function lastTraceback(lines: string[]): string[] | undefined {
   const last = lines.findLastIndex((line) => PYTHON_FRAME.test(line));
   const start = lines.findIndex((line, index) => index > last && /^\S/.test(line));
   if (last < 0 || start < 0) return undefined;
@@ -34,8 +49,13 @@ function pythonCause(lines: string[]): string[] | undefined {
   const [place = "", source = ""] = own < 0 ? [] : lines.slice(own, own + 2);
   const frame = [place.replace(/"\/.*\/(?=job\.py")/, '"'), /^ {4}/.test(source) ? source : ""].filter(Boolean);
   const rest = lines.slice(start);
-  if (!rest[0]?.includes("Py4JJavaError")) return [...frame, ...messageAt(rest)];
-  return [...frame, ...(innermost(rest) ?? messageAt(rest.slice(1)).map((line) => line.replace(/^: /, "")))];
+  const [error = ""] = rest;
+  if (error.includes("Py4JJavaError"))
+    return [...frame, ...(innermost(rest) ?? messageAt(rest.slice(1)).map((line) => line.replace(/^: /, "")))];
+  const isSparks = lines.some((line) => OF_PYSPARK.test(line));
+  const printed = rest.filter(isPlain);
+  if (isSparks || printed.length <= MOST_MESSAGE_LINES) return [...frame, ...messageAt(rest)];
+  return [...printed.slice(-2), "Before that came this error, which the job may have handled:", ...frame, error];
 }
 
 function jvmCause(lines: string[]): string[] | undefined {
@@ -69,9 +89,10 @@ const isOfWrapper = ([first, , place = ""]: string[]): boolean =>
 
 function lastWords(stdout: string[], stderr: string[]): string[] {
   const error = [...stdout, ...stderr].findLast((line) => LOGGED.exec(line)?.[3] === "ERROR");
-  const isPlain = (line: string): boolean => line.trim() !== "" && !LOGGED.test(line) && !JVM_FRAME.test(line);
-  return error ? [error] : [...stderr.filter(isPlain).slice(-2), ...stdout.filter(isPlain).slice(-2)];
+  return [...(error ? [error] : stderr.filter(isPlain).slice(-2)), ...stdout.filter(isPlain).slice(-2)];
 }
+
+const isPlain = (line: string): boolean => line.trim() !== "" && !LOGGED.test(line) && !JVM_FRAME.test(line);
 
 /** Spark wraps a message at its start, so the end matters as much. */
 const shortened = (line: string): string =>

@@ -11,6 +11,8 @@ const PREVIEW = { rows: 20, columns: 40, characters: 100 };
 /** A string, a quoted name, a comment, or any one character. */
 const TOKEN = /\b[rR](?:'[^']*'|"[^"]*")|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|./gs;
 const QUERY = /^[\s(]*(select|with|from|values|table)\b/i;
+/** These may follow WITH or FROM too. */
+const CHANGE = /\b(insert\s+(into|overwrite)|merge\s+into|delete\s+from|update\s.*\sset)\b/is;
 const WORDS_OF_SCRIPT = /^\s*(\w+\s*:\s*)?begin\b/i;
 
 export type TablePreview = Extract<Preview, { kind: "table" }>;
@@ -26,12 +28,15 @@ export function statementsOf(sql: string): Statement[] {
     const last = all.at(-1);
     // A BEGIN ... END script has semicolons of its own.
     if (!last || (token === ";" && !WORDS_OF_SCRIPT.test(last.code))) all.push({ text: "", code: "" });
-    else Object.assign(last, { text: last.text + token, code: last.code + (/^(--|\/\*)/.test(token) ? " " : token) });
+    else Object.assign(last, { text: last.text + token, code: last.code + asCode(token) });
   }
   return all
     .filter(({ code }) => code.trim())
-    .map(({ text, code }) => ({ text: text.trim(), isQuery: QUERY.test(code) }));
+    .map(({ text, code }) => ({ text: text.trim(), isQuery: QUERY.test(code) && !CHANGE.test(code) }));
 }
+
+/** Without the words in a comment or between quotes. */
+const asCode = (token: string): string => (/^(--|\/\*)/.test(token) ? " " : token.length > 1 ? "''" : token);
 
 export function previewIn(line: string): TablePreview | undefined {
   if (!line.startsWith(PREVIEW_MARK)) return undefined;
@@ -86,7 +91,9 @@ def save_parquet(frame):
 
 def save_json(frame):
     rows, count = [], 0
-    whole = F.to_json(F.struct("*"), {"ignoreNullFields": "false"})
+    moment = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
+    options = {"ignoreNullFields": "false", "timestampFormat": moment + "XXX", "timestampNTZFormat": moment}
+    whole = F.to_json(F.struct("*"), options)
     with open(path + ".jsonl", "w", encoding="utf-8") as file:
         for count, row in enumerate(frame.select(whole, *cells(frame)).toLocalIterator(), 1):
             file.write(row[0] + "\\n")

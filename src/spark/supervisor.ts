@@ -12,6 +12,7 @@ import { type Cluster, type End, NotStarted, type Sighting } from "./cluster.ts"
 import { clusterFor } from "./clusters/index.ts";
 import { JobLog } from "./job-log.ts";
 import { describeTarget, PLAN_FILE, type Plan, type SparkOrder, type SparkState } from "./plan.ts";
+import { withPreviews } from "./previews.ts";
 import { ProgressReader } from "./progress.ts";
 import { MOST_ARTIFACTS, previewLines, type Result, resultsOf } from "./results.ts";
 
@@ -208,6 +209,7 @@ class Supervisor {
 
   async #report({ outcome }: End): Promise<Result[]> {
     const [log, { logFile, title, output }] = [this.#log, this.#plan];
+    const keepLog = (): Promise<void> => log.saveAs(logFile).then(() => log.note(`The whole log is ${logFile}`));
     if (!this.#state.isSubmitted) {
       log.note(NEVER_RAN);
       return [];
@@ -219,12 +221,12 @@ class Supervisor {
       for (const { type, path } of results) log.note(`It made the ${type} ${path}`);
       if (found.length > results.length)
         log.note(`Only the first ${results.length} are listed. All are in ${output?.folder}`);
-      return results;
+      await keepLog();
+      return withPreviews(results);
     }
     const cause = outcome === "failed" && !this.#state.killedFor ? log.cause : [];
     if (cause.length > 0) log.say(["", "The cause:", ...cause]);
-    await log.saveAs(logFile);
-    log.note(`The whole log is ${logFile}`);
+    await keepLog();
     if (resultsOf(this.#plan).length > 0) log.note(`What it left in ${output?.folder} may be incomplete.`);
     log.note(MAY_HAVE_WRITTEN);
     const preview = cause.length > 0 ? ({ kind: "text", text: cause.join("\n") } as const) : undefined;

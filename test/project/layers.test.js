@@ -19,7 +19,7 @@ const MAY_IMPORT = {
   jobs: [...PORTS, "policy", "tools"],
   agents: [...PORTS, "policy", "tools", "workspace"],
   data: [...PORTS, "tools"],
-  spark: [...PORTS, "jobs", "tools", "workspace"],
+  spark: [...PORTS, "data", "jobs", "tools", "workspace"],
   client: ["protocol"],
   server: [...PORTS, "client"],
   connectors: [...PORTS, "models", "policy", "tools", "workspace"],

@@ -14,6 +14,8 @@ const OWN = `Traceback (most recent call last):
 const AT_LINE_8 = '  File "job.py", line 8, in <module>\n    frame.collect()';
 const STACK = "\tat org.apache.spark.A.b(A.scala:1)\n\tat java.base/java.lang.Thread.run(Thread.java:840)";
 const PY4J = `${OWN}\npy4j.protocol.Py4JJavaError: An error occurred while calling o1.collect.\n: org.apache.spark.SparkException: Job aborted`;
+const raised = (error) => `${OWN}\n${error}`;
+const CHAIN = "\n\nDuring handling of the above exception, another exception occurred:\n\n";
 
 test.each([
   [
@@ -47,6 +49,34 @@ test.each([
     ],
     "NumberFormatException: [CAST_INVALID_INPUT] x",
   ],
+  [
+    "an error that led to others",
+    [
+      [
+        raised("Early: handled"),
+        [raised("OSError: no path"), raised("Between: x"), raised("Failed: load")].join(CHAIN),
+      ].join("\n"),
+    ],
+    `${AT_LINE_8}\nOSError: no path\nThat led to:\n${AT_LINE_8}\nFailed: load`,
+  ],
+  [
+    "an exit after an error that was handled",
+    [`${raised("ValueError: x")}\n${"a step\n".repeat(30)}40 rows have no id`],
+    `a step\n40 rows have no id\nBefore that came this error, which the job may have handled:\n${AT_LINE_8}\nValueError: x`,
+  ],
+  [
+    "a master that does not answer",
+    [
+      PY4J,
+      "26/01/02 03:04:05 ERROR StandaloneSchedulerBackend: Application has been killed. Reason: All masters are unresponsive!",
+    ],
+    "Application has been killed. Reason: All masters are unresponsive!",
+  ],
+  [
+    "an exit after an error of Spark's",
+    ["no input", "26/01/02 03:04:05 ERROR Executor: lost"],
+    "26/01/02 03:04:05 ERROR Executor: lost\nno input",
+  ],
   ["a missing class", ["", "Error: Failed to load class a.B."], "Error: Failed to load class a.B."],
   ["last words", ["no input for today"], "no input for today"],
 ])("the cause is found for %s", (_, channels, cause) => {
@@ -62,4 +92,13 @@ test("a want of memory is named, though the error that ends the job is another",
 test("SQL is split only at the semicolons between statements", () => {
   const parts = ["set a=1", "-- why; not\nselect ';', \"\\\";\", `a;b`, r'\\' /* ; */", "BEGIN select 1; END;"];
   expect(statementsOf(parts.join(";\n"))).toEqual(parts.map((text, index) => ({ text, isQuery: index === 1 })));
+});
+
+test.each([
+  ["with s as (select 1) insert into t from s", false],
+  ["from s insert overwrite table t select *", false],
+  ["with s as (select 1) merge into t using s on true when matched then delete", false],
+  ["select 'insert into', `delete from` -- insert into", true],
+])("whether %s is a query", (sql, isQuery) => {
+  expect(statementsOf(sql)[0].isQuery).toBe(isQuery);
 });

@@ -3,6 +3,7 @@ import { closeSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { JobFolder, jobsFolder } from "../../src/jobs/job-folder.ts";
 import { resultsOf } from "../../src/spark/results.ts";
 import { SparkJobs } from "../../src/spark/spark-jobs.ts";
+import { storedEvents } from "../support/log.js";
 import { together } from "../support/script.js";
 import { startTiller } from "../support/terminal.js";
 import { BYPASS, defer, put, scratchFolder, until } from "../support/world.js";
@@ -12,7 +13,7 @@ import { endOf, spark, sparkWorld, startMaster, textsOf, waitFor } from "./suppo
 const KEEP = [...BYPASS, "--keep-jobs"];
 const RUNNING = {
   ...{ jobId: 0, status: "RUNNING", stageIds: [0, 1, 2], numCompletedStages: 1, numSkippedStages: 0 },
-  ...{ numTasks: 40, numCompletedTasks: 10, numSkippedTasks: 0, numFailedTasks: 0 },
+  ...{ numTasks: 40, numActiveTasks: 2, numCompletedTasks: 10, numSkippedTasks: 0, numFailedTasks: 0 },
 };
 const WRITES = `const out = process.env.TILLER_OUTPUT;
 await Bun.write(out + "/sales/part-0.parquet", "12345");
@@ -30,7 +31,7 @@ test("the user approves the whole code, and then sees a bar, a link and the resu
   world.write("etl.py", 'console.log("swapped")');
   await terminal.answer("Run this Spark job on local?", "1");
   await terminal.shows("Started.");
-  await terminal.shows(/━+─+ action 1, stage 2 of 3/);
+  await terminal.shows(/━+─+ action 1, stage 2 of 3, 10 of 40 tasks/);
   await terminal.shows(/http:\/\/127\.0\.0\.1:\d+/);
   expect((await world.run(["tasks"])).stdout).toMatch(/running .*Sum sales · Spark on local · action 1, stage 2 of 3/);
   world.write("go", "");
@@ -76,6 +77,77 @@ process.exit(1);`;
   expect(world.calls("spark-submit")).toHaveLength(1);
   expect(JSON.stringify(world.calls("spark-submit"))).not.toContain(env.OPENAI_API_KEY);
   expect(world.calls("spark-submit")[0].env.SPARK_LOCAL_IP).toBe("127.0.0.1");
+});
+
+test("a job's own logging is output, and Spark's is in the log that is named", async () => {
+  const own = ["2026-01-01 10:00:00,123 ERROR 3 partitions were not written", '{"ts": "2026-01-01", "total": 5}'];
+  const sparks = [
+    "26/01/02 03:04:05 WARN Utils: hello",
+    '{"ts": "2026-01-01", "level": "ERROR", "logger": "SQLQueryContextLogger", "msg": "x"}',
+  ];
+  const code = `console.log(${JSON.stringify([...sparks, ...own].join("\n"))})`;
+  const { output } = endOf(await (await sparkWorld({ script: [spark({ code }), "Sent.", "Done."] })).prompt());
+  expect(output.split("\n").filter((line) => !line.startsWith("["))).toEqual(own);
+  expect(readFileSync(/The whole log is (\S+\.log)/.exec(output)[1], "utf8")).toContain(sparks.join("\n"));
+});
+
+test("a job's tables, reports and pictures have previews, with no key in them", async () => {
+  const env = { OPENAI_API_KEY: "made-up-provider-key" };
+  const files = {
+    _SUCCESS: "",
+    "k=a/part-0.csv": "n\n1\n",
+    "k=b/part-0.csv": "n\n2\n",
+    "broken.parquet": "x",
+    "plot.png": "x",
+    "summary.md": `All is well.\n${env.OPENAI_API_KEY}\n${"x".repeat(2000)}`,
+    ...Object.fromEntries(Array.from({ length: 7 }, (_, n) => [`z${n}.txt`, "z"])),
+  };
+  const code = `for (const [name, text] of Object.entries(await Bun.file("files.json").json()))
+  await Bun.write(process.env.TILLER_OUTPUT + "/" + name, text);`;
+  const script = [spark({ code }), "Sent.", "Done."];
+  const world = await sparkWorld({ env, script, files: { "files.json": JSON.stringify(files) } });
+  const artifacts = ofType((await world.prompt()).events, "artifact_added").map(({ artifact }) => artifact);
+  expect(artifacts.slice(0, 4)).toMatchObject([
+    {
+      title: "Sum sales",
+      preview: {
+        rows: [
+          ["1", "a"],
+          ["2", "b"],
+        ],
+        rowCount: 2,
+      },
+    },
+    { title: "broken.parquet" },
+    { title: "plot.png", preview: { picture: { data: btoa("x") } } },
+    { title: "summary.md", preview: { text: expect.stringMatching(/^All is well.\n.*\n$/) } },
+  ]);
+  expect(JSON.stringify(artifacts)).not.toContain(env.OPENAI_API_KEY);
+  expect(artifacts.filter(({ preview }) => !preview).map(({ title }) => title)).toEqual(["broken.parquet", "z6.txt"]);
+});
+
+test("a job that finds no Java says how to install it, and that it never ran", async () => {
+  const code = 'console.warn("JAVA_HOME is not set"); process.exit(1);';
+  const world = await sparkWorld({ script: [spark({ code }), "Sent.", "Oh."] });
+  expect(endOf(await world.prompt())).toMatchObject({
+    summary: "Java was not found",
+    output: expect.stringMatching(/Install Java 17.*None of its code ran/s),
+  });
+});
+
+test("a job's end wakes the model after Tiller was killed and resumed", async () => {
+  const idle = { ...RUNNING, numActiveTasks: 0, numCompletedTasks: 0 };
+  const code = `serveUi(${JSON.stringify([idle])}); ${waitFor("go")}`;
+  const world = await sparkWorld({ script: [spark({ code }), "Started.", "It has ended."] });
+  const first = await startTiller(world, BYPASS);
+  await first.submit("run it");
+  await until(() => ofType(storedEvents(world), "run_ended").length > 0);
+  first.child.kill("SIGKILL");
+  await first.child.exited;
+  const second = await startTiller(world, ["-c", ...BYPASS], { columns: 110 });
+  await second.shows("waiting for an executor");
+  world.write("go", "");
+  await second.shows("It has ended.");
 });
 
 test("what cannot work, or may not, is refused with its reason, and nothing is submitted", async () => {
@@ -167,7 +239,7 @@ async function masterWorld(script) {
     { id: "app-0", name: "other", state: "RUNNING" },
     { id: "app-1", name: "renamed", state: "RUNNING" },
   );
-  const targets = { cluster: { master: "spark://127.0.0.1:1", masterUi: master.url } };
+  const targets = { cluster: { master: master.url.replace("http", "spark"), masterUi: master.url } };
   return { master, world: await sparkWorld({ targets, script }) };
 }
 
@@ -189,6 +261,18 @@ test("an application that somebody killed is no success, though its driver exits
   master.apps[1].state = "KILLED";
   await world.prompt();
   expect(noticesIn(world.requestsOf().at(-1))[0]).toContain("was killed: the master reports app-1 as KILLED");
+});
+
+test("a job is not submitted while its master's own port is closed, and doctor says so", async () => {
+  const closed = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
+  const targets = { cluster: { master: `spark://127.0.0.1:${closed.port}`, masterUi: startMaster().url } };
+  closed.stop();
+  const script = [spark({ code: "1" }), onTask("wait", { pattern: "tried again" }), onTask("stop"), "Oh."];
+  const world = await sparkWorld({ targets, script });
+  const reason = `Nothing answers at ${targets.cluster.master}.`;
+  expect(textsOf(await world.prompt())[1]).toContain(reason);
+  expect(world.calls("spark-submit")).toEqual([]);
+  expect((await world.run(["doctor"])).stdout).toContain(reason);
 });
 
 test("a local job whose supervisor has gone is lost, keeps its output, and is not submitted again", async () => {

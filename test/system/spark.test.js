@@ -114,7 +114,7 @@ test("a job shows its progress, survives kill -9 of Tiller, and is attached agai
   const { progress } = await eventually(() =>
     ofType(storedEvents(world), "task_progressed").find(({ progress }) => progress.done === 1),
   );
-  expect(progress).toMatchObject({ label: "action 1, stage 1 of 1", total: 4 });
+  expect(progress).toMatchObject({ label: "action 1, stage 1 of 1, 1 of 4 tasks", total: 4 });
   expect(await (await fetch(`${progress.link}/api/v1/applications`)).json()).toMatchObject([{ name: "mine" }]);
   terminal.child.kill("SIGKILL");
   await terminal.child.exited;
@@ -157,4 +157,18 @@ test("on a standalone cluster, SQL agrees with DuckDB, and the master confirms a
   const { activeapps, completedapps } = await state();
   expect([activeapps, completedapps.map((app) => app.state).sort()]).toEqual([[], ["FINISHED", "KILLED", "KILLED"]]);
   expect(processesWith(`${world.home}/.local/share/tiller/jobs`)).toEqual([]);
+});
+
+test("rows that come through the driver keep their microseconds, and a later INSERT is not taken for the query", async () => {
+  const sql = `create table t (a int) using parquet;
+    select timestamp'2026-01-01 10:00:00.123456Z' zoned, timestamp_ntz'2026-01-01 10:00:00.000001' plain;
+    with s as (select 1 a) insert into t select * from s`;
+  const { target } = await startCluster();
+  const ran = await (
+    await sparkWorld(target, [spark({ sql, conf: { "spark.sql.session.timeZone": "UTC" } }), "Waiting.", "Done."])
+  ).prompt();
+  expect(JSON.parse(readFileSync(ran.result.artifacts[0].path, "utf8"))).toEqual({
+    zoned: "2026-01-01T10:00:00.123456Z",
+    plain: "2026-01-01T10:00:00.000001",
+  });
 });

@@ -44,6 +44,7 @@ export function ArtifactCard({ artifact }: { artifact: Artifact }): VNode {
   );
   const drawn = useLoaded(async () => (listed && type === "chart" ? pictureOf(session, listed) : ""), [listed?.seq]);
   const picture = drawn.value || (preview?.kind === "chart" && preview.picture && sourceOf(preview.picture));
+  const hasValues = preview?.kind === "chart" && preview.points.length > 0;
   const body = (): VNode | undefined =>
     preview?.kind === "text" && /\.md$/i.test(path) ? (
       <Markdown text={preview.text} />
@@ -66,7 +67,7 @@ export function ArtifactCard({ artifact }: { artifact: Artifact }): VNode {
         )}
       </div>
       {picture && <img class="chart" src={picture} alt={`Chart: ${oneLine(title)}`} />}
-      {picture && preview ? <Fold summary="Values">{body}</Fold> : body()}
+      {picture ? hasValues && <Fold summary="Values">{body}</Fold> : body()}
       <Problem error={drawn.error} />
     </div>
   );

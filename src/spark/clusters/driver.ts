@@ -16,6 +16,9 @@ const LOOPBACK = { SPARK_LOCAL_IP: "127.0.0.1" };
 export const INSTALL_SPARK =
   'Install Spark, as with "pip install pyspark" or "conda install -c conda-forge pyspark", and Java 17 or 21.';
 
+export const INSTALL_JAVA =
+  'Install Java 17 or 21, as with "conda install -c conda-forge openjdk=17", or set JAVA_HOME.';
+
 export function findSubmit({ submit, env: own }: SparkTarget, inherited: Record<string, string>): string | null {
   const { PATH = "", SPARK_HOME } = { ...inherited, ...own };
   return Bun.which(submit ?? (SPARK_HOME ? join(SPARK_HOME, "bin/spark-submit") : "spark-submit"), { PATH });
@@ -81,11 +84,17 @@ export class Driver implements Cluster {
   }
 
   async #follow(child: Child): Promise<void> {
-    const ending = await this.parts.log.following((channels) =>
+    const { log } = this.parts;
+    const ending = await log.following((channels) =>
       finish(child, { signal: this.#killing.signal, ...channels }).then(({ ending }) => ending),
     );
     while (await endFamily(child.id));
     const summary = `ended by ${ending.kind === "signalled" ? ending.signal : "a signal"}`;
-    this.#sighting = ending.kind === "exited" ? endOfExit(ending.code) : { kind: "ended", outcome: "failed", summary };
+    if (ending.kind !== "exited") this.#sighting = { kind: "ended", outcome: "failed", summary };
+    else if (ending.code === 0 || !log.lacksJava) this.#sighting = endOfExit(ending.code);
+    else {
+      log.note(INSTALL_JAVA);
+      this.#sighting = { kind: "ended", outcome: "failed", summary: "Java was not found", neverRan: true };
+    }
   }
 }

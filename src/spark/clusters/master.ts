@@ -1,7 +1,12 @@
 /** A standalone master has the last word on an application, since a driver whose application is killed can exit with 0. */
+import { once } from "node:events";
+import { connect } from "node:net";
 import { messageOf } from "../../protocol/describe.ts";
+import type { SparkTarget } from "../../workspace/schemas/spark.ts";
 import { type Cluster, type ClusterParts, NotStarted, type Sighting } from "../cluster.ts";
 import { at, request, requestJson } from "../http.ts";
+
+const CONNECT_MS = 5000;
 
 interface Application {
   id: string;
@@ -21,6 +26,20 @@ export async function askMaster(url: string, caFile?: string): Promise<MasterSta
   return state;
 }
 
+/** A driver would try for a minute, with the job's code running. In a container, the address may mean another machine. */
+export async function reachMaster({ master = "", image }: SparkTarget): Promise<void> {
+  if (image || !master.startsWith("spark://")) return;
+  const attempts = master
+    .slice("spark://".length)
+    .split(",")
+    .map(async (address) => {
+      const { hostname, port } = new URL(`spark://${address}`);
+      const socket = connect(Number(port), hostname.replace(/^\[|\]$/g, ""));
+      await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_MS) }).finally(() => socket.destroy());
+    });
+  await Promise.any(attempts).catch(() => Promise.reject(new Error(`Nothing answers at ${master}.`)));
+}
+
 export class UnderMaster implements Cluster {
   constructor(
     private readonly url: string,
@@ -29,7 +48,9 @@ export class UnderMaster implements Cluster {
   ) {}
 
   async submit(signal: AbortSignal): Promise<void> {
-    await this.#ours().catch((error) => Promise.reject(new NotStarted(messageOf(error), true)));
+    await this.#ours()
+      .then(() => reachMaster(this.parts.plan.target))
+      .catch((error) => Promise.reject(new NotStarted(messageOf(error), true)));
     await this.driver.submit(signal);
   }
 

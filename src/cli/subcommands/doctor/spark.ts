@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { isFolder } from "../../../core/paths.ts";
 import { counted, messageOf } from "../../../protocol/describe.ts";
 import { docker } from "../../../spark/clusters/docker.ts";
-import { findSubmit, INSTALL_SPARK, withItsPython } from "../../../spark/clusters/driver.ts";
-import { askMaster } from "../../../spark/clusters/master.ts";
+import { findSubmit, INSTALL_JAVA, INSTALL_SPARK, withItsPython } from "../../../spark/clusters/driver.ts";
+import { askMaster, reachMaster } from "../../../spark/clusters/master.ts";
 import { at, requestJson } from "../../../spark/http.ts";
 import { authorizationFor, describeTarget, withFullPaths } from "../../../spark/plan.ts";
 import type { SparkTarget } from "../../../workspace/schemas/spark.ts";
@@ -61,7 +61,7 @@ async function lacksOfMachine(target: SparkTarget, env: Env): Promise<Lack[]> {
   const java = env.JAVA_HOME ? join(env.JAVA_HOME, "bin/java") : "java";
   const python = env.PYSPARK_DRIVER_PYTHON ?? env.PYSPARK_PYTHON ?? "python3";
   const needs: [argv: string[], fix: string][] = [
-    [[java, "-version"], 'Install Java 17 or 21, as with "conda install -c conda-forge openjdk=17", or set JAVA_HOME.'],
+    [[java, "-version"], INSTALL_JAVA],
     [[python, "--version"], "Install Python 3, or name it in PYSPARK_PYTHON."],
   ];
   const lacks = needs.map(async ([argv, fix]): Promise<Lack[]> => {
@@ -78,9 +78,11 @@ async function lacksOfMachine(target: SparkTarget, env: Env): Promise<Lack[]> {
   return (await Promise.all(lacks)).flat();
 }
 
-function lacksOfMaster({ masterUi, caFile }: SparkTarget): Promise<Lack[]> {
+function lacksOfMaster(target: SparkTarget): Promise<Lack[]> {
+  const { masterUi, caFile } = target;
   return unless(async () => {
     const workers = masterUi && (await askMaster(masterUi, caFile)).aliveworkers;
     if (workers === 0) throw new Error(`The master has ${counted(workers, "worker")}, so a job would wait.`);
-  }, "Start the master and a worker, or mend masterUi.");
+    await reachMaster(target);
+  }, "Start the master and a worker, or mend master or masterUi.");
 }

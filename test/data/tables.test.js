@@ -139,3 +139,17 @@ test("a workbook is read from its first table, or the sheet that is named, and i
     "text.xlsx": [CLEAN, [], /cannot be read as an .xlsx/],
   });
 });
+
+test("a number with an exponent does not cost the others their digits", async () => {
+  await expectTables(
+    {
+      "spark.csv": [
+        "k,n\na,0E-18\nb,1234567890.123456789012345678\nc,1.50000000000E-7\n",
+        ["1234567890.123456939012345678"],
+      ],
+      "short.csv": ["k,n\na,1e-3\nb,2.5e2\n", ["250.001"]],
+      "huge.csv": ["k,n\na,1e300\nb,12345678901234567890\n", ["1e+300"]],
+    },
+    (name) => `select sum(n) from '${name}'`,
+  );
+});

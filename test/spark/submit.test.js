@@ -24,7 +24,7 @@ test("the user approves the whole code, and then sees a bar, a link and the resu
   const code = `serveUi(${JSON.stringify([RUNNING])});\n${waitFor("go")}\n${WRITES}\nconsole.log("approved");`;
   const call = spark({ file: "etl.py", args: ["a b"], conf: { "spark.sql.shuffle.partitions": 4 } });
   const world = await sparkWorld({ files: { "etl.py": code }, script: [call, "Started.", "All done."] });
-  const terminal = await startTiller(world, [], { columns: 110, rows: 40 });
+  const terminal = await startTiller(world, [], { columns: 80, rows: 40 });
   await terminal.submit("run it");
   for (const text of ["Target: local (local[*]", 'Arguments: "a b"', 'partitions="4"', 'console.log("approved")'])
     await terminal.shows(text);
@@ -32,7 +32,7 @@ test("the user approves the whole code, and then sees a bar, a link and the resu
   await terminal.answer("Run this Spark job on local?", "1");
   await terminal.shows("Started.");
   await terminal.shows(/━+─+ action 1, stage 2 of 3, 10 of 40 tasks/);
-  await terminal.shows(/http:\/\/127\.0\.0\.1:\d+/);
+  await terminal.shows(/http:\/\/127\.0\.0\.1:\d+\//);
   expect((await world.run(["tasks"])).stdout).toMatch(/running .*Sum sales · Spark on local · action 1, stage 2 of 3/);
   world.write("go", "");
   await terminal.shows("All done.");

@@ -159,11 +159,12 @@ class Planner {
 
   #numberType(mark: "point" | "comma"): string {
     const { digits, has, notFinite, numbers } = this.survey;
-    if (has.exponent || notFinite.count > 0) return "DOUBLE";
+    if (notFinite.count > 0) return "DOUBLE";
     // The digits were counted as if 1.234 had a decimal point.
     const places = Math.max(digits.fraction, numbers.open.count > 0 ? 3 : 0);
     const fits = digits.whole + places <= DECIMAL_DIGITS;
-    if (!has.fraction[mark]) return digits.whole <= BIGINT_DIGITS ? "BIGINT" : fits ? "HUGEINT" : "VARCHAR";
+    if (!has.fraction[mark] && !has.exponent)
+      return digits.whole <= BIGINT_DIGITS ? "BIGINT" : fits ? "HUGEINT" : "VARCHAR";
     const limit = places <= MONEY_PLACES ? DOUBLE_DIGITS.kept : DOUBLE_DIGITS.written;
     return digits.significant > limit && fits ? `DECIMAL(${DECIMAL_DIGITS}, ${places})` : "DOUBLE";
   }

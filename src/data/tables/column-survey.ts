@@ -80,10 +80,11 @@ export class ColumnSurvey {
     const { digits, range } = this;
     range.least = Math.min(range.least, Number(number));
     range.most = Math.max(range.most, Number(number));
-    const [, whole = "", fraction = "", exponent] = /(\d+)\.?(\d*?)0*(e.*)?$/i.exec(number) ?? [];
+    const [, whole = "", fraction = "", exponent] = /(\d+)\.?(\d*?)0*(?:e(.*))?$/i.exec(number) ?? [];
     this.has.exponent ||= Boolean(exponent);
-    digits.whole = Math.max(digits.whole, whole.length);
-    digits.fraction = Math.max(digits.fraction, fraction.length);
+    const shift = Number(exponent ?? 0);
+    digits.whole = Math.max(digits.whole, whole.length + shift);
+    digits.fraction = Math.max(digits.fraction, fraction.length - shift);
     digits.significant = Math.max(digits.significant, (whole + fraction).replace(/^0+/, "").length);
   }
 

@@ -9,7 +9,7 @@ import { type Detail, indented, type Look } from "./layout.ts";
 import { endOfOutput, messageRows, wholeOutput } from "./output-view.ts";
 
 const OUTPUT_ROWS = 3;
-const BAR_COLUMNS = 24;
+const BAR_COLUMNS = { least: 6, most: 24 };
 const MOST_BARS = 3;
 
 const MARKS = {
@@ -35,12 +35,14 @@ export function taskHead(task: Task, { theme, width, now }: Look): string {
 export function progressRow({ progress }: Task, { theme, width }: Look): string[] {
   if (!progress) return [];
   const { label, done, total } = progress;
-  const size = Math.min(BAR_COLUMNS, Math.floor(width / 4));
-  const filled = Math.max(0, Math.min(size, Math.floor((size * done) / total)));
-  const bar = total > 0 ? `${theme.accent("━".repeat(filled))}${theme.faint("─".repeat(size - filled))} ` : "";
   const url = URL.parse(progress.link ?? "");
   const link = url && /^https?:$/.test(url.protocol) ? ` · ${linked(theme.link(url.href), url)}` : "";
-  return [clip(bar + theme.muted(oneLine(label)) + link, width)];
+  const words = theme.muted(oneLine(label)) + link;
+  // The bar gives way first, since a link that is cut cannot be copied.
+  const size = Math.min(BAR_COLUMNS.most, Math.max(BAR_COLUMNS.least, width - widthOf(words) - 1));
+  const filled = Math.max(0, Math.min(size, Math.floor((size * done) / total)));
+  const bar = total > 0 ? `${theme.accent("━".repeat(filled))}${theme.faint("─".repeat(size - filled))} ` : "";
+  return [clip(bar + words, width)];
 }
 
 /** Above the editor, for as long as they run. */

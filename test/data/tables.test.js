@@ -148,6 +148,7 @@ test("a number with an exponent does not cost the others their digits", async ()
         ["1234567890.123456939012345678"],
       ],
       "short.csv": ["k,n\na,1e-3\nb,2.5e2\n", ["250.001"]],
+      "numpy.csv": ["k,n\na,1.000000000000000056e-01\n", ["0.1"]],
       "huge.csv": ["k,n\na,1e300\nb,12345678901234567890\n", ["1e+300"]],
     },
     (name) => `select sum(n) from '${name}'`,

@@ -85,7 +85,8 @@ export class ColumnSurvey {
     const shift = Number(exponent ?? 0);
     digits.whole = Math.max(digits.whole, whole.length + shift);
     digits.fraction = Math.max(digits.fraction, fraction.length - shift);
-    digits.significant = Math.max(digits.significant, (whole + fraction).replace(/^0+/, "").length);
+    // NumPy writes every double with an exponent and 19 digits.
+    if (!exponent) digits.significant = Math.max(digits.significant, (whole + fraction).replace(/^0+/, "").length);
   }
 
   #addUnit(unit: string, line: number, text: string): void {

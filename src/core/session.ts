@@ -7,9 +7,9 @@ import type { Artifact } from "../protocol/artifacts.ts";
 import { type Command, type Project, type SessionClient, Unavailable } from "../protocol/client.ts";
 import type { SessionCommands } from "../protocol/commands.ts";
 import type { ContextReport } from "../protocol/context.ts";
-import type { EventBody, Outcome, Prompt, Settings, Update } from "../protocol/events.ts";
+import type { EventBody, Prompt, Settings, Update } from "../protocol/events.ts";
 import type { Permissions } from "../protocol/permissions.ts";
-import type { SessionState, Transcript } from "../protocol/state.ts";
+import { entriesAfter, type SessionState } from "../protocol/state.ts";
 import { isOpen, outlivesTiller } from "../protocol/task-states.ts";
 import { checkPrompt } from "./admission.ts";
 import { Conversation } from "./conversation.ts";
@@ -38,11 +38,6 @@ const AGENTS_STOPPED =
 const MOST_WAKES = 25;
 
 const wakingPrompt = (): Prompt => ({ runId: crypto.randomUUID(), content: [], wakes: true });
-
-function lastOutcomeIn(transcript?: Transcript): Outcome | undefined {
-  for (let link = transcript; link; link = link.earlier) if (link.entry.kind === "end") return link.entry.outcome;
-  return undefined;
-}
 
 export class Session implements SessionClient {
   readonly sessionId: string;
@@ -239,8 +234,10 @@ export class Session implements SessionClient {
   /** The model was told that their ends would wake it. A run that was cut short is for the user to take up. */
   #awaitSparkJobs(): void {
     const jobs = this.tasks.all.filter((task) => isOpen(task) && task.kind === "spark");
+    if (jobs.length === 0) return;
     for (const { id } of jobs) this.tasks.await(id, this.#watermark.signal);
-    if (jobs.length > 0 && lastOutcomeIn(this.journal.state.transcript) === "completed") this.#wakesLeft = MOST_WAKES;
+    const lastEnd = entriesAfter(this.journal.state.transcript, 0).findLast((entry) => entry.kind === "end");
+    if (lastEnd?.outcome === "completed") this.#wakesLeft = MOST_WAKES;
   }
 
   async #takeLeave(): Promise<void> {

@@ -5,6 +5,8 @@ import type { Answer } from "./messages.ts";
 export const PREVIEW_ROWS = 10;
 const PREVIEW_COLUMNS = 30;
 export const LONGEST_CELL = 300;
+/** It goes into the log. */
+export const LARGEST_PICTURE_BYTES = 300_000;
 
 export const previewOf = ({ columns, rows, rowCount }: Answer): Preview => ({
   kind: "table",

@@ -13,6 +13,9 @@ const WILDCARD = /[*?[{]/;
 const BOOKKEEPING = /(^|\/)_[^=/]*(\/|$)/;
 const TABLE_LOGS = ["_delta_log", ".hoodie"];
 
+/** As a Delta or Hudi table does. */
+export const holdsDeletedRows = (folder: string): boolean => TABLE_LOGS.some((log) => existsSync(join(folder, log)));
+
 export async function authorizeSource(given: string, context: ToolContext): Promise<Source> {
   if (/^[a-z][a-z\d+]*:\/\//i.test(given))
     throw new ToolError(`A query reads only local files, and ${given} is an address. Download it first.`);
@@ -31,7 +34,7 @@ export async function authorizeSource(given: string, context: ToolContext): Prom
   if (!existsSync(root.path)) throw new ToolError(`${root.name} does not exist.`);
   if (wild < 0 && !isFolder(root.path)) return { given, choices, files: [checked(root)] };
 
-  if (wild < 0 && TABLE_LOGS.some((log) => existsSync(join(root.path, log))))
+  if (wild < 0 && holdsDeletedRows(root.path))
     throw new ToolError(
       `${root.name} is a Delta or Hudi table, whose files include rows that were deleted. Read it with Spark, or name files with a pattern.`,
     );

@@ -1,11 +1,17 @@
 import type { Column } from "./messages.ts";
 
+export const DECIMAL_DIGITS = 38;
+/** A double keeps 15 digits of any number, and needs up to 17 to be written out. */
+export const DOUBLE_DIGITS = { kept: 15, written: 17 };
+
 export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 export const listOf = (texts: string[]): string => `[${texts.map(literal).join(", ")}]`;
 
 /** DuckDB takes every path for a pattern. */
 export const asPattern = (path: string): string => path.replace(/[*?[]/g, "[$&]");
+
+export const isFloating = (type: string): boolean => type === "FLOAT" || type === "DOUBLE";
 
 export function kindOf(type: string): Column["kind"] {
   if (/^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DOUBLE|DECIMAL\(\d+, ?\d+\))$/.test(type)) return "number";

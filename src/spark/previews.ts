@@ -1,16 +1,14 @@
 /** A little of each of a job's first results. One that cannot be read in good time is listed without it. */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { isFolder } from "../core/paths.ts";
 import { Engine } from "../data/engine.ts";
-import { PREVIEW_ROWS, previewOf } from "../data/preview.ts";
+import { LARGEST_PICTURE_BYTES, PREVIEW_ROWS, previewOf } from "../data/preview.ts";
+import { holdsDeletedRows } from "../data/sources.ts";
 import type { Preview } from "../protocol/artifacts.ts";
 import type { Result } from "./results.ts";
 
 const MOST_PREVIEWS = 10;
 const PATIENCE_MS = 5000;
 const TEXT_BYTES = 2000;
-const LARGEST_PICTURE_BYTES = 300_000;
 
 export async function withPreviews(results: Result[]): Promise<Result[]> {
   const [engine, signal] = [new Engine(), AbortSignal.timeout(PATIENCE_MS)];
@@ -42,8 +40,7 @@ async function firstLines(file: Bun.BunFile): Promise<string> {
 }
 
 async function firstRows(path: string, engine: Engine, signal: AbortSignal): Promise<Preview | undefined> {
-  // Its parts hold deleted rows too.
-  if (existsSync(join(path, "_delta_log"))) return undefined;
+  if (holdsDeletedRows(path)) return undefined;
   const paths = isFolder(path) ? [...new Bun.Glob("**/part-*").scanSync({ cwd: path, absolute: true })].sort() : [path];
   const source = { given: "result", choices: [], files: paths.map((each) => ({ path: each, name: each })) };
   return previewOf(await engine.run({ sql: "from result", mostRows: PREVIEW_ROWS }, [source], { signal }));

@@ -10,6 +10,7 @@ import { finish, start } from "../../tools/process/runner.ts";
 import { selfCommand } from "../../tools/process/self.ts";
 import { textResult, withNotes } from "../../tools/results.ts";
 import type { Engine } from "../engine.ts";
+import { LARGEST_PICTURE_BYTES } from "../preview.ts";
 import { runQuery } from "../run-query.ts";
 import type { Drawing } from "./draw.ts";
 import { CHART_TYPES, type ChartPlan, MOST_POINTS, planChart } from "./plan.ts";
@@ -17,8 +18,6 @@ import { CHART_TYPES, type ChartPlan, MOST_POINTS, planChart } from "./plan.ts";
 const TIMEOUT_MS = 60_000;
 const COMPLAINT_BYTES = 1000;
 const PREVIEW_POINTS = 30;
-/** It goes into the log. */
-const LARGEST_PICTURE_LENGTH = 400_000;
 
 const description = `Draw a query's result as a chart, which the user is shown. Group and order in SQL: each row is one bar or \
 point, and there can be ${MOST_POINTS}.`;
@@ -99,6 +98,8 @@ function previewOf({ type, scale, points }: ChartPlan, png?: string): Preview {
       .map(({ x, y = 0, series }) => ({ label: [labelOf(x), series].filter(Boolean).join(" · "), value: y })),
     pointCount: bars.length,
     picture:
-      png && png.length <= LARGEST_PICTURE_LENGTH ? { type: "image", mediaType: "image/png", data: png } : undefined,
+      png && Buffer.byteLength(png, "base64") <= LARGEST_PICTURE_BYTES
+        ? { type: "image", mediaType: "image/png", data: png }
+        : undefined,
   };
 }

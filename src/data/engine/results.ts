@@ -1,6 +1,6 @@
 /** Reads results out of DuckDB. It spells each value itself, so no digit or time is changed on the way. */
 import type { Answer, Column } from "../messages.ts";
-import { identifier, kindOf } from "../sql.ts";
+import { identifier, isFloating, kindOf } from "../sql.ts";
 import type { Database } from "./database.ts";
 
 const LONGEST_VALUE = 2000;
@@ -11,7 +11,7 @@ const spelled = (value: string): string => `left(${value}::varchar, ${LONGEST_VA
 
 /** DuckDB spells the double 5 as 5.0. */
 const shortened = (text: string | null, type: string): string | null =>
-  text && /^(FLOAT|DOUBLE)$/.test(type) ? text.replace(/\.0$/, "") : text;
+  text && isFloating(type) ? text.replace(/\.0$/, "") : text;
 
 export async function readAnswer(
   database: Database,

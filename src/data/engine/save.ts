@@ -1,14 +1,13 @@
 /** Writes a whole result to a file, in which no text can turn into a formula. */
 import type { Cell } from "write-excel-file/node";
 import type { Answer, Column, Destination } from "../messages.ts";
-import { identifier, literal } from "../sql.ts";
+import { DOUBLE_DIGITS, identifier, isFloating, literal } from "../sql.ts";
 import { guarded, guardedSql } from "../tables/formulas.ts";
 import type { Database } from "./database.ts";
 
 const MOST_SHEET_ROWS = 1_048_575;
 const MOST_SHEET_CELLS = 2_000_000;
 const LONGEST_SHEET_TEXT = 32_767;
-const DOUBLE_DIGITS = 15;
 /** Excel's calendar is wrong before March 1900. */
 const EXCEL_TIME = /^(19(?!00)|[2-9]\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?$/;
 /** What XML would drop or change, and the start of what a workbook takes for an escape. */
@@ -33,7 +32,7 @@ export async function saveTable(database: Database, table: string, answer: Answe
     // DuckDB would write these as doubles.
     if (to.format === "parquet") return column.type.endsWith("INT") ? `${name}::decimal(38, 0) as ${name}` : name;
     // Readers of JSON would round a long decimal, unless it is a string.
-    const isLong = `length(trim(replace(${name}::varchar, '.', ''), '-0')) > ${DOUBLE_DIGITS} and ${name} % 1 <> 0`;
+    const isLong = `length(trim(replace(${name}::varchar, '.', ''), '-0')) > ${DOUBLE_DIGITS.kept} and ${name} % 1 <> 0`;
     return `case when ${isLong} then to_json(${name}::varchar) else ${name}::varchar::json end as ${name}`;
   });
   await database.run(
@@ -81,7 +80,7 @@ function typedCell(value: string, { kind, type }: Column): Cell | undefined {
       .replace(/(\.\d*?)0+$/, "$1")
       .replace(/\D/g, "")
       .replace(/^0+/, "");
-    const isExact = /^(FLOAT|DOUBLE)$/.test(type) || digits.length <= DOUBLE_DIGITS;
+    const isExact = isFloating(type) || digits.length <= DOUBLE_DIGITS.kept;
     return isExact && Number.isFinite(Number(value)) ? { type: Number, value: Number(value) } : undefined;
   }
   if (kind === "text" || !EXCEL_TIME.test(value)) return undefined;

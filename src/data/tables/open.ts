@@ -7,7 +7,7 @@ import { openJson } from "./json.ts";
 import { keeping } from "./kept.ts";
 import { openParquet } from "./parquet.ts";
 import { pathColumnsOf } from "./path-columns.ts";
-import { escapesWithBackslash, isSparkPart, withoutHeader } from "./spark-output.ts";
+import { doubtsOverHeader, escapesWithBackslash, isSparkPart, remarksOnHeader, withoutHeader } from "./spark-output.ts";
 import {
   inFile,
   type Joined,
@@ -88,19 +88,6 @@ async function openParts(given: Origin[], workshop: Workshop): Promise<Joined> {
     select: joinParts(parts, pathColumnsOf(origins, workshop.namesFiles), workshop.namedColumns),
     remarks: [...fit, ...parts.flatMap(({ remarks }) => remarks)],
   };
-}
-
-function remarksOnHeader([first]: Origin[]): Remark[] {
-  const text = `Parts such as ${first?.name} begin with different rows, so they are read with no header. If they have one, add #header=1 to the name.`;
-  return first ? [{ text }] : [];
-}
-
-/** Spark writes no header unless it is told to, and among words alone nothing shows that. */
-function doubtsOverHeader([origin, second]: Origin[], [part]: Part[]): Remark[] {
-  const isSparks = origin && !second && !origin.choices.header && /(^|\/)part-\d[^/]*$/.test(origin.name);
-  return isSparks && part?.columns.every(({ type }) => type === "VARCHAR")
-    ? [{ text: `${origin.name}: Its first row is taken for a header. If it is data, add #header=0 to the name.` }]
-    : [];
 }
 
 async function openPart(origin: Origin, workshop: Workshop): Promise<Part> {

@@ -1,11 +1,10 @@
 /** Gives a column whose type differs between Parquet files one that changes none of its values, or refuses it. */
 import { messageOf } from "../../protocol/describe.ts";
 import type { Database } from "../engine/database.ts";
-import { identifier, kindOf } from "../sql.ts";
+import { DECIMAL_DIGITS, DOUBLE_DIGITS, identifier, isFloating, kindOf } from "../sql.ts";
 import { clash, type Sighting, widening } from "./disagreements.ts";
 import type { Remark, Workshop } from "./table.ts";
 
-const MOST_DIGITS = 38;
 /** It holds any BIGINT, and a double's usual fractions. */
 const WIDE_DECIMAL = "DECIMAL(38,18)";
 const INTEGER_DIGITS: Record<string, number | undefined> = {
@@ -18,7 +17,6 @@ const INTEGER_DIGITS: Record<string, number | undefined> = {
   UINTEGER: 10,
   UBIGINT: 20,
 };
-const DOUBLE_DIGITS = 15;
 
 /** Files with the same columns. */
 export interface Schema {
@@ -72,18 +70,17 @@ async function candidatesFor(types: string[], database: Database): Promise<strin
   if (areNumbers && types.some(isFloating)) return ["DOUBLE", ...own.filter((type) => !isFloating(type)), WIDE_DECIMAL];
   if (areNumbers && types.some((type) => type.startsWith("DECIMAL"))) {
     const most = (part: "whole" | "fraction"): number => Math.max(...types.map((type) => digitsOf(type)[part]));
-    return [`DECIMAL(${Math.min(MOST_DIGITS, most("whole") + most("fraction"))},${most("fraction")})`, ...own];
+    return [`DECIMAL(${Math.min(DECIMAL_DIGITS, most("whole") + most("fraction"))},${most("fraction")})`, ...own];
   }
   const union = `(${types.map((type) => `select null::${type}`).join(" union all ")})`;
   const joint = await database.columnsOf(union).catch(unlessMismatched([]));
   return [...new Set([...joint.map(({ type }) => type), ...own])];
 }
 
-const isFloating = (type: string): boolean => type === "FLOAT" || type === "DOUBLE";
 const isExact = (type: string): boolean => kindOf(type) === "number" && !isFloating(type);
 
 function digitsOf(type: string): { whole: number; fraction: number } {
-  const [width = INTEGER_DIGITS[type] ?? MOST_DIGITS, fraction = 0] = type.match(/\d+/g)?.map(Number) ?? [];
+  const [width = INTEGER_DIGITS[type] ?? DECIMAL_DIGITS, fraction = 0] = type.match(/\d+/g)?.map(Number) ?? [];
   return { whole: width - fraction, fraction };
 }
 
@@ -91,7 +88,7 @@ function alwaysHolds(wide: string, narrow: string): boolean {
   if (wide === narrow || wide === "VARCHAR" || (wide === "DOUBLE" && narrow === "FLOAT")) return true;
   if (!isExact(narrow)) return false;
   const [has, needs] = [digitsOf(wide), digitsOf(narrow)];
-  if (wide === "DOUBLE") return needs.whole + needs.fraction <= DOUBLE_DIGITS;
+  if (wide === "DOUBLE") return needs.whole + needs.fraction <= DOUBLE_DIGITS.kept;
   if (wide.startsWith("DECIMAL")) return has.whole >= needs.whole && has.fraction >= needs.fraction;
   return /^(SMALLINT|INTEGER|BIGINT|HUGEINT)$/.test(wide) && needs.fraction === 0 && has.whole > needs.whole;
 }

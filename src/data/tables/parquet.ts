@@ -25,9 +25,10 @@ export async function openParquet(files: Origin[], workshop: Workshop): Promise<
     ),
   );
 
+  const areAlike = casts.flat().length === 0;
   // DuckDB's own union would round values to the type that it picks.
   const selectOf = (options: string): string =>
-    casts.flat().length === 0
+    areAlike
       ? `from ${reader(files, options)}`
       : unionOf(
           schemas.map(
@@ -47,7 +48,7 @@ export async function openParquet(files: Origin[], workshop: Workshop): Promise<
     return { select: withPathColumns(selectOf(`${PLAIN}, filename = '${PATH_COLUMN}'`), added, files), remarks };
   // Each schema's files would give a partition a type of their own.
   const types = wanted.map(({ name, type }) => `${identifier(name)}: ${literal(type)}`);
-  const options = casts.flat().length === 0 ? "hive_partitioning = true" : `hive_types = {${types}}`;
+  const options = areAlike ? "hive_partitioning = true" : `hive_types = {${types}}`;
   return { select: selectOf(options), remarks };
 }
 

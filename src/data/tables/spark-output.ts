@@ -46,6 +46,19 @@ export function withoutHeader(origins: Origin[], parts: Part[]): Set<Origin> {
   return new Set(bare.flat().map(({ origin }) => origin));
 }
 
+export function remarksOnHeader([first]: Origin[]): Remark[] {
+  const text = `Parts such as ${first?.name} begin with different rows, so they are read with no header. If they have one, add #header=1 to the name.`;
+  return first ? [{ text }] : [];
+}
+
+/** Spark writes no header unless it is told to, and among words alone nothing shows that. */
+export function doubtsOverHeader([origin, second]: Origin[], [part]: Part[]): Remark[] {
+  const isSparks = origin && !second && !origin.choices.header && /(^|\/)part-\d[^/]*$/.test(origin.name);
+  return isSparks && part?.columns.every(({ type }) => type === "VARCHAR")
+    ? [{ text: `${origin.name}: Its first row is taken for a header. If it is data, add #header=0 to the name.` }]
+    : [];
+}
+
 /** Whether a file has \" or \\ between quotes, and keeps to that way throughout. Spark can be told to write another. */
 export const escapesWithBackslash = remembered(async ({ path, name }: Origin, { report }: Workshop) => {
   async function* pieces(): AsyncIterable<Buffer> {

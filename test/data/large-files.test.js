@@ -57,9 +57,6 @@ test("a text in a large file is tidied as in a small one, wherever it stands", a
     around(`-é,m,${text}`).replaceAll(/\n(?=-é,|$)/g, "\r\n"),
     `${around("-é,m,-é")}-é,m,${text}`,
   ]);
-  // The file is searched in pieces of 250,000 bytes.
-  for (let offset = -3; offset <= 1; offset++)
-    contents.push(around(`-é,${"m".repeat(250_000 + offset - Buffer.byteLength(`a,m,z\n${half}-é,,"-é`))},"-é "`));
   const files = Object.fromEntries(contents.map((content, index) => [`${index}.csv`, content]));
   const { answers } = await ask(["select distinct a, z from '*.csv'"], { files });
   expect(answers[0].text).toBe("a | z\n-é | -é\n[1 row.]");

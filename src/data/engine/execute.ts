@@ -4,11 +4,11 @@ import { withNotes } from "../../tools/results.ts";
 import type { Bounds, Outcome, Request, Source } from "../messages.ts";
 import { asPattern, identifier, listOf, literal } from "../sql.ts";
 import { openTable } from "../tables/open.ts";
-import { isUntidy } from "../tables/quick-csv.ts";
+import { isUntidy, WrongGuess } from "../tables/quick-csv.ts";
 import { doubtsOverWrites } from "../tables/spark-output.ts";
 import type { Remark, Workshop } from "../tables/table.ts";
+import { runChecked } from "./checks.ts";
 import type { Database } from "./database.ts";
-import { probing } from "./probes.ts";
 import { profileOf, readAnswer } from "./results.ts";
 import { saveTable } from "./save.ts";
 import { type Mention, rewrite, type Statement } from "./statement.ts";
@@ -38,11 +38,12 @@ export async function execute(job: Job): Promise<Outcome> {
     room,
     namesFiles: false,
     untidy: new Set(),
+    mayGuess: true,
     checks: [],
     probes: [],
   };
   const select = `from query(${literal(rewrite(query.sql, mentions, (each) => textFor(each, sources)))})`;
-  // Each failure of the quick way sends at least one more file the careful way.
+  // Each failure of the quick way ends the guessing, or sends at least one more file the careful way.
   for (;;) {
     let notes: string[] = [];
     [workshop.checks, workshop.probes] = [[], []];
@@ -51,10 +52,13 @@ export async function execute(job: Job): Promise<Outcome> {
       notes = notesFor(statement, remarks);
       report();
       const sql = steps.length > 0 ? `with ${steps} ${select}` : select;
-      const outcome = await probing(database, workshop.probes, sql, () => run(`(${sql})`, job));
-      const doubts = (await Promise.all(workshop.checks)).flat().slice(0, MOST_NOTES);
-      return { ...outcome, notes: [...notes, ...doubts, ...outcome.notes] };
+      const [outcome, doubts] = await runChecked(workshop, () => run(`(${sql})`, job));
+      return { ...outcome, notes: [...notes, ...doubts.slice(0, MOST_NOTES), ...outcome.notes] };
     } catch (error) {
+      if (error instanceof WrongGuess) {
+        workshop.mayGuess = false;
+        continue;
+      }
       if (!workshop.namesFiles && LACKS_FILENAME.test(messageOf(error))) {
         workshop.namesFiles = true;
         continue;

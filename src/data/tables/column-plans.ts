@@ -25,9 +25,9 @@ export interface ColumnPlan extends TableColumn {
   /** To a text that SQL casts exactly. An empty one is NULL. */
   convert(text: string, isExact?: boolean): string;
   remarks: Remark[];
-  /** Its values need no converting, and none is in doubt. */
+  /** Its values need no converting, its gap aside, and none is in doubt. */
   isPlain: boolean;
-  /** How they are written otherwise, if the column's own values prove it and none is missing. */
+  /** How they are written otherwise, if the column's own values prove it or the query chose it. */
   spelling?: Spelling;
 }
 
@@ -36,6 +36,8 @@ export interface Setting extends Pick<Origin, "name" | "choices"> {
   unit: "line" | "row" | "record";
   /** Semicolons are the separator wherever a comma is the decimal mark. */
   hasSemicolons?: boolean;
+  /** Only some rows were surveyed, so a count of gaps would mislead. */
+  isSample?: boolean;
 }
 
 export function planColumns(surveys: ColumnSurvey[], setting: Setting): ColumnPlan[] {
@@ -55,9 +57,19 @@ const holdsNumbers = ({ numbers, missing, notFinite, filled }: ColumnSurvey): bo
 const holdsDates = ({ dates, missing, filled }: ColumnSurvey): boolean =>
   dates.count > 0 && dates.count + missing.count === filled;
 
+/** Values that read the same in both ways, as 1/1/2026 does, say nothing of the rest. */
+function spellingOf<Way extends Spelling["way"]>(
+  { proven, respelled }: Readings<Way>,
+  way: Way,
+  isGiven: boolean,
+): Spelling | undefined {
+  return (proven.length > 0 || isGiven) && respelled.count > 0 ? { way, example: respelled.first.text } : undefined;
+}
+
 class Planner {
   readonly #remarks: Remark[] = [];
   #reading: TableColumn["reading"];
+  #gap: string | undefined;
 
   constructor(
     private readonly survey: ColumnSurvey,
@@ -118,13 +130,13 @@ class Planner {
     if (mayBeDays && DATE_LIKE_NAME.test(name))
       this.#say("may hold a spreadsheet's serial dates. Add such a number of days to date '1899-12-30'.");
     this.#sayMissing();
-    const plan = this.#plan(type, convert, !changed?.count && this.survey.missing.count === 0);
-    const spelling = units.size === 0 ? this.#spelling(numbers, mark) : undefined;
+    const plan = this.#plan(type, convert, !changed?.count);
+    const spelling = units.size === 0 ? spellingOf(numbers, mark, Boolean(choices.decimal)) : undefined;
     return { ...plan, spelling, largest: Math.max(-range.least, range.most), unit: [...units.keys()][0] };
   }
 
   dates(ordersInFile: ("dmy" | "mdy")[]): ColumnPlan {
-    const { dates, has, missing } = this.survey;
+    const { dates, has } = this.survey;
     const order = this.#settle(dates, this.setting.choices.dates, ordersInFile, "dates");
     if (!order) return this.text(false);
     const convert = (text: string): string => readDate(text)?.[order] ?? "";
@@ -132,8 +144,10 @@ class Planner {
     if (respelled.count > 0) this.#sayConverted(respelled.describe(this.setting.unit), convert(respelled.first.text));
     this.#sayMissing();
     const stamp = has.zone ? "TIMESTAMPTZ" : has.nanos ? "TIMESTAMP_NS" : "TIMESTAMP";
-    const plan = this.#plan(has.time ? stamp : "DATE", convert, respelled.count + missing.count === 0);
-    return { ...plan, spelling: this.#spelling(dates, order) };
+    const plan = this.#plan(has.time ? stamp : "DATE", convert, respelled.count === 0);
+    // With points, the day always comes first.
+    const isGiven = Boolean(this.setting.choices.dates) || /^\d+\./.test(respelled.first.text);
+    return { ...plan, spelling: spellingOf(dates, order, isGiven) };
   }
 
   #serialDates(type: "DATE" | "TIMESTAMP", toNumber: ColumnPlan["convert"]): ColumnPlan {
@@ -148,11 +162,6 @@ class Planner {
     );
     this.#sayMissing();
     return this.#plan(type, convert, false);
-  }
-
-  #spelling<Way extends Spelling["way"]>({ proven, open, respelled }: Readings<Way>, way: Way): Spelling | undefined {
-    const isSure = (proven.length > 0 || open.count === 0) && this.survey.missing.count === 0;
-    return isSure && respelled.count > 0 ? { way, example: respelled.first.text } : undefined;
   }
 
   #numberType(mark: "point" | "comma"): string {
@@ -201,7 +210,9 @@ class Planner {
 
   #sayMissing(): void {
     const { missing } = this.survey;
-    if (missing.count > 0) this.#say(`has NULL for ${missing.describe(this.setting.unit)}.`);
+    if (missing.count === 0) return;
+    this.#gap = missing.first.text;
+    if (!this.setting.isSample) this.#say(`has NULL for ${missing.describe(this.setting.unit)}.`);
   }
 
   #say(text: string, more?: Partial<Remark>): void {
@@ -211,6 +222,15 @@ class Planner {
 
   #plan(type: string, convert: ColumnPlan["convert"], isPlain: boolean): ColumnPlan {
     const { name } = this.survey;
-    return { name, type, isEmpty: false, reading: this.#reading, convert, isPlain, remarks: this.#remarks };
+    return {
+      name,
+      type,
+      isEmpty: false,
+      reading: this.#reading,
+      gap: this.#gap,
+      convert,
+      isPlain,
+      remarks: this.#remarks,
+    };
   }
 }

@@ -7,8 +7,6 @@ import { isValue, readNumber } from "./values.ts";
 
 export interface Expectation {
   columns: PlacedPlan[];
-  /** Those that have a value in every row. */
-  filled: PlacedPlan[];
   remarks: Remark[];
 }
 
@@ -19,7 +17,8 @@ export async function judgeEnds(
   layout: Layout,
   setting: Setting,
 ): Promise<Expectation | undefined> {
-  const survey = (...batches: Row[][]): Promise<Findings> => surveyTable(() => batches, layout, setting);
+  const survey = (...batches: Row[][]): Promise<Findings> =>
+    surveyTable(() => batches, layout, { ...setting, isSample: true });
   // The lines of the tail are not known, so nothing that is said may come from there.
   const lastLine = head.at(-1)?.line ?? 0;
   const below = tail.map((row) => ({ ...row, line: row.line + lastLine }));
@@ -31,21 +30,19 @@ export async function judgeEnds(
     cells.some(Boolean),
   );
   if (mayEndInTotal(data, tail.length)) return undefined;
-  const converted = columns.flatMap(({ name, spelling, convert }) => {
-    const text =
-      spelling && `column ${name} is converted: ${convert(spelling.example)} was ${quoted(spelling.example)}.`;
-    return text ? { column: name, text, isRoutine: true } : [];
-  });
-  const remarks = [...layout.notes.map((text) => ({ text })), ...converted].map((remark) => ({
+  const remarks = [...layout.notes.map((text) => ({ text })), ...columns.flatMap(conversionsOf)].map((remark) => ({
     ...remark,
     text: `${setting.name}: ${remark.text}`,
   }));
   const odd = columns.some(isOdd) ? (await survey(head)).columns.filter(isOdd) : [];
-  return {
-    columns,
-    filled: columns.filter(({ position }) => data.every(({ cells }) => cells[position])),
-    remarks: [...remarks, ...odd.flatMap((column) => column.remarks)],
-  };
+  return { columns, remarks: [...remarks, ...odd.flatMap((column) => column.remarks)] };
+}
+
+function conversionsOf({ name: column, spelling, convert, gap, isEmpty }: PlacedPlan): Remark[] {
+  const remarks: Remark[] = gap && !isEmpty ? [{ column, text: `column ${column} has NULL for ${quoted(gap)}.` }] : [];
+  if (!spelling) return remarks;
+  const text = `column ${column} is converted: ${convert(spelling.example)} was ${quoted(spelling.example)}.`;
+  return [...remarks, { column, text, isRoutine: true }];
 }
 
 /** A last row of bare numbers is a total if it adds up, which only the whole file can tell. */

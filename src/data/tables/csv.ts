@@ -4,9 +4,10 @@ import { Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { judgeEnds } from "./csv-ends.ts";
+import { canJudge } from "./csv-judge.ts";
 import { unguarded } from "./formulas.ts";
 import { findLayout, HEAD_ROWS, usualLength } from "./layout.ts";
-import { type Csv, type Dialect, needsCare, quickTable } from "./quick-csv.ts";
+import { type Csv, type Dialect, quickTable } from "./quick-csv.ts";
 import { remembered } from "./remembered.ts";
 import { filledCells, type Origin, type Row, type Table, type Workshop } from "./table.ts";
 import { LONGEST_ROW_BYTES, tidyTable } from "./tidy.ts";
@@ -138,14 +139,15 @@ const inspect = remembered(async ({ path, name, choices }: Origin) => {
   const setting = { name, choices, unit: "line", hasSemicolons: dialect.delimiter === ";" } as const;
   const above = text.split(/\r\n?|\n/, layout.lastLine);
   const csv: Csv = { path, dialect, layout, heading: above.join("\n"), setting };
-  if (file.size <= QUICK_BYTES || !above.every((line) => isRegular(line, dialect))) return { csv };
-  const end = await file.slice(file.size - SAMPLE_BYTES / 4).text();
+  if (file.size <= QUICK_BYTES || !canJudge(dialect) || !above.every((line) => isRegular(line, dialect)))
+    return { csv };
+  const end = await file.slice(file.size - Math.floor(text.length / 4)).text();
   const tail = sampleRows(end.slice(end.indexOf("\n") + 1), dialect);
   return { csv, expected: await judgeEnds(head, tail, layout, setting) };
 });
 
 export async function openCsv(origin: Origin, workshop: Workshop, mayBeQuick: boolean): Promise<Table> {
   const { csv, expected } = await inspect(origin);
-  if (expected && mayBeQuick && !needsCare(expected, workshop)) return quickTable(csv, expected, workshop);
-  return tidyTable(() => batchesOf(csv.path, csv.dialect), csv.layout, csv.setting, workshop);
+  const quick = expected && mayBeQuick ? await quickTable(csv, expected, workshop) : undefined;
+  return quick ?? tidyTable(() => batchesOf(csv.path, csv.dialect), csv.layout, csv.setting, workshop);
 }

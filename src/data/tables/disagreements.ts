@@ -46,7 +46,7 @@ export function absences(columns: Sighting[][], files: string[], ifNoneShared = 
 }
 
 function gaps(sightings: Sighting[]): Remark[] {
-  const blank = sightings.find(({ gap }) => gap);
+  const blank = sightings.find(({ isEmpty, gap }) => isEmpty && gap);
   const isConverted = !differInKind(sightings) && sightings.some(({ type }) => type !== "VARCHAR");
   return blank?.gap && isConverted ? say(sightings, `has NULL for ${quoted(blank.gap)} in ${blank.file}.`) : [];
 }

@@ -15,9 +15,9 @@ export function keyOf(question: Question): string {
 /** The answer must depend on the first argument alone. A failure is not remembered. */
 export function remembered<Asked extends Question, Rest extends unknown[], Answer>(
   find: (question: Asked, ...rest: Rest) => Promise<Answer>,
-): typeof find {
+): typeof find & { knows(question: Asked): boolean } {
   const answers = new Map<string, Answer>();
-  return async (question, ...rest) => {
+  const recall: typeof find = async (question, ...rest) => {
     const key = keyOf(question);
     if (answers.has(key)) return answers.get(key) as Answer;
     const answer = await find(question, ...rest);
@@ -25,4 +25,5 @@ export function remembered<Asked extends Question, Rest extends unknown[], Answe
     answers.set(key, answer);
     return answer;
   };
+  return Object.assign(recall, { knows: (question: Asked) => answers.has(keyOf(question)) });
 }

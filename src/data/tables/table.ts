@@ -18,7 +18,7 @@ export interface TableColumn {
   type: string;
   /** No value has been seen in it, so its type says nothing. */
   isEmpty: boolean;
-  /** What an empty column has in the place of values, such as NA. */
+  /** What it has in the place of a value, such as NA. Of several, it is the first. */
   gap?: string;
   /** Of its numbers, without the sign. */
   largest?: number;
@@ -39,14 +39,6 @@ export type Part = Table & { name: string };
 
 export type Joined = Pick<Table, "select" | "remarks">;
 
-/** A column that the query names, and whose type the quick way took from the file's ends. */
-export interface Probe {
-  select: string;
-  value: string;
-  /** What a plan calls the column where it reads the file. */
-  cell: string;
-}
-
 export interface Workshop {
   database: Database;
   /** How many more bytes may be written to its folder. */
@@ -59,9 +51,12 @@ export interface Workshop {
   namesFiles: boolean;
   /** Files that the quick way has failed on. */
   untidy: Set<string>;
-  /** Checks of files that run beside the query. Each resolves with notes, or rejects if its file is untidy. */
+  /** The query may start before a file's scan has ended. */
+  mayGuess: boolean;
+  /** Checks of files that run beside the query. Each resolves with notes, or rejects if its file is not as expected. */
   checks: Promise<string[]>[];
-  probes: Probe[];
+  /** Queries that fail on a date that is in no calendar, which a scan does not tell from the others. */
+  probes: string[];
   /** Aborts when the query ends. */
   signal: AbortSignal;
   /** Tells the user of a step. It throws once the query is cancelled. */

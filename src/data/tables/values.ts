@@ -88,7 +88,8 @@ function readDay(text: string): DateReadings {
 
 function isoTime([, hours, minutes, seconds = "00", fraction = "", half, zone = ""]: string[]): string | undefined {
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
-  if (Number(hours) > (half ? 12 : 23) || Number(minutes) > 59 || Number(seconds) > 59) return undefined;
+  const endsDay = !/[1-9]/.test(`${minutes}${seconds}${fraction}`);
+  if (Number(hours) > (half ? 12 : endsDay ? 24 : 23) || Number(minutes) > 59 || Number(seconds) > 59) return undefined;
   return ` ${padded(hour)}:${minutes}:${seconds}${fraction}${zone.replace(/Z|UTC/i, "+00")}`;
 }
 

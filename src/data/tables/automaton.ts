@@ -1,0 +1,104 @@
+/**
+ * Runs a state machine over bytes at about 2 GB a second. The machine is asked about each state and symbol once, and its
+ * answers fill a table. The table takes two bytes at a step, in four lanes at once, so that no step waits for the last.
+ */
+
+export const LANES = 4;
+const BYTES = 256;
+/** In pairs of bytes. A lane that meets a gap in the table goes over this many again. */
+const STRIDE = 512;
+export const MOST_STATES = 65_000;
+/** State 0 is where the table's gaps lead, and every step from there. This one has given up. */
+const LOST = 1;
+
+export interface Machine<State> {
+  /** The fewer symbols, the smaller the table. */
+  symbolOf(byte: number): string;
+  /** Returns nothing to give up. A state is known by its JSON. */
+  next(state: State, symbol: string): State | undefined;
+}
+
+export class Automaton<State> {
+  readonly #states: (State | undefined)[] = [undefined, undefined];
+  readonly #numbers = new Map<string, number>();
+  readonly #symbols: string[];
+  /** For each pair of bytes, where its part of the table starts. That part holds each state's successor. */
+  readonly #parts = new Int32Array(BYTES * BYTES);
+  readonly #table: Uint16Array;
+  readonly #lanes: Uint16Array;
+
+  /** It gives up if it meets more than `mostStates`. */
+  constructor(
+    private readonly machine: Machine<State>,
+    start: State,
+    private readonly mostStates: number,
+  ) {
+    this.#symbols = Array.from({ length: BYTES }, (_, byte) => machine.symbolOf(byte));
+    const alphabet = [...new Set(this.#symbols)];
+    const ranks = this.#symbols.map((symbol) => alphabet.indexOf(symbol));
+    for (const [second, high] of ranks.entries())
+      this.#parts.set(
+        ranks.map((low) => (high * alphabet.length + low) * mostStates),
+        second * BYTES,
+      );
+    this.#table = new Uint16Array(alphabet.length ** 2 * mostStates);
+    this.#lanes = new Uint16Array(LANES).fill(this.#numberOf(start));
+  }
+
+  /** Of each lane. One that has given up has none. */
+  get states(): (State | undefined)[] {
+    return Array.from(this.#lanes, (number) => this.#states[number]);
+  }
+
+  /** Each lane reads on through its quarter of `bytes`. */
+  read(bytes: Uint8Array): void {
+    const pairs = new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / 2);
+    const width = Math.trunc(pairs.length / LANES);
+    for (let start = 0; start < width; start += STRIDE) {
+      const end = Math.min(start + STRIDE, width);
+      const reached = this.#race(pairs, width, start, end);
+      for (let lane = 0; lane < LANES; lane++)
+        this.#lanes[lane] =
+          reached[lane] || this.#learn(lane, pairs.subarray(lane * width + start, lane * width + end));
+    }
+  }
+
+  /** Each `| 0` spares a check for overflow. Those, or a destructuring here, would take a third of the time or more. */
+  #race(pairs: Uint16Array, width: number, start: number, end: number): number[] {
+    const table = this.#table;
+    const parts = this.#parts;
+    let a = this.#lanes[0] as number;
+    let b = this.#lanes[1] as number;
+    let c = this.#lanes[2] as number;
+    let d = this.#lanes[3] as number;
+    for (let at = start; at < end; at++) {
+      a = step(table, parts, a, pairs[at] as number);
+      b = step(table, parts, b, pairs[(at + width) | 0] as number);
+      c = step(table, parts, c, pairs[(at + 2 * width) | 0] as number);
+      d = step(table, parts, d, pairs[(at + 3 * width) | 0] as number);
+    }
+    return [a, b, c, d];
+  }
+
+  #learn(lane: number, pairs: Uint16Array): number {
+    let number = this.#lanes[lane] as number;
+    for (const pair of pairs) {
+      const place = number + (this.#parts[pair] as number);
+      this.#table[place] ||= this.#numberOf(this.#next(this.#next(this.#states[number], pair % BYTES), pair >> 8));
+      number = this.#table[place] as number;
+    }
+    return number;
+  }
+
+  #next(state: State | undefined, byte: number): State | undefined {
+    return state && this.machine.next(state, this.#symbols[byte] as string);
+  }
+
+  #numberOf(state: State | undefined): number {
+    if (!state || this.#states.length === this.mostStates) return LOST;
+    return this.#numbers.getOrInsertComputed(JSON.stringify(state), () => this.#states.push(state) - 1);
+  }
+}
+
+const step = (table: Uint16Array, parts: Int32Array, state: number, pair: number): number =>
+  table[(state + (parts[pair] as number)) | 0] as number;

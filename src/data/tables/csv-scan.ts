@@ -1,0 +1,90 @@
+/** Judges every value of a large CSV file in one pass, which takes a ninth of the work that DuckDB does to read it. */
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { Automaton, LANES, MOST_STATES } from "./automaton.ts";
+import { type Blemish, CsvJudge, FILLER, isRowStart, ROW_START } from "./csv-judge.ts";
+import type { Dialect } from "./quick-csv.ts";
+import { remembered } from "./remembered.ts";
+import type { Form } from "./value-forms.ts";
+
+/** Of each lane. All four stay in the processor's cache between reading and judging. */
+const PIECE_BYTES = 65_000;
+const LINE_BYTES = 1000;
+const STATES = { perFile: 2000, perColumn: 200 };
+const BYTE_ORDER_MARK = Buffer.from("\ufeff");
+
+export interface Scan {
+  path: string;
+  dialect: Dialect;
+  /** How many lines stand above the data. */
+  skip: number;
+  /** By position. */
+  forms: (Form | undefined)[];
+}
+
+/** By position. There are none if the rows themselves are amiss. */
+export type Blemishes = Set<Blemish>[] | undefined;
+
+export const findBlemishes = remembered(async (scan: Scan, signal: AbortSignal): Promise<Blemishes> => {
+  const file = openSync(scan.path, "r");
+  try {
+    const { size } = fstatSync(file);
+    const start = startOfData(file, scan.skip);
+    const seams = [1, 2, 3].map((lane) => nextLine(file, start + Math.floor((lane * (size - start)) / LANES)));
+    // A seam may fall between quotes, where a line break ends no row. Then only one lane can tell.
+    return (
+      (await judge(file, [start, ...seams, size], scan, signal)) ?? (await judge(file, [start, size], scan, signal))
+    );
+  } finally {
+    closeSync(file);
+  }
+});
+
+/** Each lane reads from one of `bounds` to the next. */
+async function judge(
+  file: number,
+  bounds: number[],
+  { dialect, forms }: Scan,
+  signal: AbortSignal,
+): Promise<Blemishes> {
+  const judge = new CsvJudge(dialect, forms);
+  const mostStates = Math.min(STATES.perFile + STATES.perColumn * forms.length, MOST_STATES);
+  const automaton = new Automaton(judge, ROW_START, mostStates);
+  const bytes = Buffer.alloc(LANES * PIECE_BYTES, FILLER);
+  for (let done = 0, hasMore = true; hasMore; done += PIECE_BYTES) {
+    const lengths = bounds.slice(1).map((end, lane) => {
+      const position = Math.min((bounds[lane] as number) + done, end);
+      const piece = bytes.subarray(lane * PIECE_BYTES, (lane + 1) * PIECE_BYTES);
+      const length = readSync(file, piece, { position, length: Math.min(PIECE_BYTES, end - position) });
+      piece.fill(FILLER, length);
+      return length;
+    });
+    automaton.read(bytes);
+    hasMore = lengths.includes(PIECE_BYTES) && automaton.states.every(Boolean);
+    await setImmediate();
+    signal.throwIfAborted();
+  }
+  // The last line may lack its break.
+  const ends = automaton.states.map((place) => (place && !isRowStart(place) ? judge.next(place, "\n") : place));
+  return ends.every((place) => place && isRowStart(place)) ? judge.blemishes : undefined;
+}
+
+function startOfData(file: number, skip: number): number {
+  const mark = Buffer.alloc(BYTE_ORDER_MARK.length);
+  readSync(file, mark, { position: 0 });
+  let start = mark.equals(BYTE_ORDER_MARK) ? mark.length : 0;
+  for (let line = 0; line < skip; line++) start = nextLine(file, start);
+  return start;
+}
+
+/** Where the next line starts, or else the file ends. */
+function nextLine(file: number, from: number): number {
+  const bytes = Buffer.alloc(LINE_BYTES);
+  // The pieces overlap, so that the byte after a return is seen with it.
+  for (let position = from; ; position += LINE_BYTES - 1) {
+    const length = readSync(file, bytes, { position });
+    const end = /\n|\r\n|\r(?=.)/s.exec(bytes.toString("latin1", 0, length));
+    if (end) return position + end.index + end[0].length;
+    if (length < LINE_BYTES) return position + length;
+  }
+}

@@ -7,6 +7,7 @@ import { quantile } from "./timing.js";
 const ROWS = 10_000_000;
 const UNTIDY_ROWS = 1_000_000;
 const RUNS = 31;
+const FEW_RUNS = 7;
 const SETTLE_MS = 150;
 const SALES = `
   select i id, 'region ' || hash(i) % 50 region, (hash(i + 1) % 100)::int units, (hash(i + 2) % 100000) / 100 price,
@@ -18,6 +19,15 @@ const CASES = {
   "Parquet, a million groups": { format: "parquet", key: "id % 1000000", groups: 1_000_000 },
   CSV: { format: "csv" },
   "CSV, just changed": { format: "csv", isChanged: true },
+};
+
+/** Each changes the columns, and takes more checking than the plain file. */
+const HARDER_FILES = {
+  "NA among the numbers": { columns: "* replace (nullif(units, 7) as units)", options: "nullstr = 'NA'" },
+  "A hash that doubles each row": { columns: "*, md5(id::varchar) hash" },
+  "Line breaks in values": { columns: "*, concat_ws(chr(10), 'a', 'b', 'c') note" },
+  "Greek labels": { columns: "* replace (replace(region, 'region', 'περιοχή') as region)" },
+  "A space after each label": { columns: "* replace (region || ' ' as region)" },
 };
 
 /** In an instance of its own that is already open, as Tiller's is, so that neither has the file cached. */
@@ -38,16 +48,17 @@ function durationsOfCalls(events) {
 }
 
 /** The two take turns. A call is from its start to its result. A step is from the model's reply to its next request. */
-async function measure(path, { key = "region", groups = 50, isChanged }) {
-  const sql = `select ${key}, count(*), sum(units), avg(price) from '${path}' group by 1 order by 1`;
+async function measure(path, { key = "region", groups = 50, isChanged, options, runs = RUNS }) {
+  const sqlOver = (table) => `select ${key}, count(*), sum(units), avg(price) from ${table} group by 1 order by 1`;
+  const sql = sqlOver(`'${path}'`);
   const [direct, tiller] = [[], []];
   let repliedAt;
   async function script() {
     if (repliedAt) tiller.push(performance.now() - repliedAt);
-    if (tiller.length > RUNS) return "Done.";
+    if (tiller.length > runs) return "Done.";
     // The engine gets ready for its next query meanwhile, which must not slow the other side.
     await Bun.sleep(SETTLE_MS);
-    direct.push(await timeDirectly(sql));
+    direct.push(await timeDirectly(options ? sqlOver(`read_csv('${path}', ${options})`) : sql));
     if (isChanged) utimesSync(path, new Date(), new Date());
     repliedAt = performance.now();
     // A statement is not parsed again if it is the same as the last.
@@ -84,4 +95,17 @@ export async function queries() {
   for (const [name, { format, ...more }] of Object.entries(CASES))
     rows[name] = await measure(world.path(`sales.${format}`), more);
   return { ...rows, "CSV, a million rows copied clean": await measureUntidy(world.path("untidy.csv")) };
+}
+
+export async function harderCsv() {
+  const path = (await createWorld()).path("sales.csv");
+  const rows = {};
+  for (const [name, { columns, options }] of Object.entries(HARDER_FILES)) {
+    await timeDirectly(
+      `copy (select ${columns} from (${SALES})) to '${path}' (header, ${options?.replace("=", "") ?? "format csv"})`,
+    );
+    const ratioIf = async (isChanged) => (await measure(path, { isChanged, options, runs: FEW_RUNS }))["step's ratio"];
+    rows[name] = { "step's ratio, just changed": await ratioIf(true), "step's ratio": await ratioIf(false) };
+  }
+  return rows;
 }

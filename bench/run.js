@@ -6,7 +6,7 @@ import { edits } from "./edits.js";
 import { fileCompletion } from "./file-completion.js";
 import { growth } from "./growth.js";
 import { longSession } from "./long-session.js";
-import { queries } from "./query.js";
+import { harderCsv, queries } from "./query.js";
 import { resume } from "./resume.js";
 import { server } from "./server.js";
 import { sessionPicker } from "./session-picker.js";
@@ -26,6 +26,7 @@ const BENCHMARKS = {
   commandOverhead,
   checkpoints,
   query: queries,
+  harderCsv,
 };
 
 for (const [name, measure] of Object.entries(BENCHMARKS)) {

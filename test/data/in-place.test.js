@@ -93,6 +93,7 @@ test("a large file as programs write it is read in place", async () => {
     "padded.csv": [around(["a"], '" z\u00a0"'), "z | 1201"],
     "gap.csv": [around(["a"], ""), "a | 1200"],
     "lines.csv": [around([`"${"a,b\n".repeat(400)}"`], "z"), "z | 1201"],
+    "notes.csv": [around([`"one,\n${'two ""2""\n'.repeat(30)}"`], "z"), "z | 1201"],
     "mac.csv": [around(["1"], "7").replaceAll("\n", "\r"), "7 | 1201"],
     "unbroken.csv": [`${around(["1"], "1")}m,7`, "7 | 1202"],
     "elsewhere.csv": [

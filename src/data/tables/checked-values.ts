@@ -6,9 +6,8 @@ import type { PlacedPlan } from "./tidy.ts";
 import { convertedSql, formOf } from "./value-forms.ts";
 
 /** Those that the careful way trims. */
-const SPACES = literal(
-  " \t\r\n\v\f\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff",
-);
+const SPACES =
+  " \t\r\n\v\f\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff";
 
 export type CheckedColumn = PlacedPlan & { blemishes: Set<Blemish> };
 
@@ -36,6 +35,9 @@ export function checkedValue(column: CheckedColumn, fail: string): string {
 
 /** Trimming is slow, so it is for the few values that may need it. Narrow spaces and a guard sort before a bracket. */
 function trimmed(cell: string): string {
-  const mayNeedIt = `${cell} < '(' or (${cell} > '~' and contains(${SPACES}, left(${cell}, 1))) or contains(${SPACES}, right(${cell}, 1))`;
-  return `case when ${mayNeedIt} then nullif(${unguardedSql(`trim(${cell}, ${SPACES})`)}, '') else ${cell} end`;
+  const isSpace = (end: string): string => `contains(${literal(SPACES)}, ${end}(${cell}, 1))`;
+  const mayNeedIt = `${cell} < '(' or (${cell} > '~' and ${isSpace("left")}) or ${isSpace("right")}`;
+  // With so many spaces to look for, DuckDB's trim takes six times as long.
+  const bare = `regexp_extract(${cell}, ${literal(`(?s)[^${SPACES}](.*[^${SPACES}])?`)})`;
+  return `case when ${mayNeedIt} then nullif(${unguardedSql(bare)}, '') else ${cell} end`;
 }

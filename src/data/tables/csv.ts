@@ -112,6 +112,18 @@ async function startOf(file: Bun.BunFile): Promise<string> {
     : text;
 }
 
+/** A file ends outside quotes, so a row starts at a line that has an even number of them from there on. */
+function wholeRowsOf(end: string, dialect: Dialect): string {
+  const lines = end.split(/(?<=\n|\r(?!\n))/).slice(1);
+  const counts = lines.map((line) => (dialect.escape === '"' ? line : line.replace(/\\./g, "")).split('"').length - 1);
+  let left = counts.reduce((sum, count) => sum + count, 0);
+  for (const [index, count] of counts.entries()) {
+    if (left % 2 === 0) return lines.slice(index).join("");
+    left -= count;
+  }
+  return "";
+}
+
 /** Told to skip a line with a stray quote, DuckDB silently skips all up to the next quote. */
 function isRegular(line: string, dialect: Dialect): boolean {
   try {
@@ -142,7 +154,7 @@ const inspect = remembered(async ({ path, name, choices }: Origin) => {
   if (file.size <= QUICK_BYTES || !canJudge(dialect) || !above.every((line) => isRegular(line, dialect)))
     return { csv };
   const end = await file.slice(file.size - Math.floor(text.length / 4)).text();
-  const tail = sampleRows(end.slice(end.indexOf("\n") + 1), dialect);
+  const tail = sampleRows(wholeRowsOf(end, dialect), dialect);
   return { csv, expected: await judgeEnds(head, tail, layout, setting) };
 });
 

@@ -11,6 +11,12 @@ export const listOf = (texts: string[]): string => `[${texts.map(literal).join("
 /** DuckDB takes every path for a pattern. */
 export const asPattern = (path: string): string => path.replace(/[*?[]/g, "[$&]");
 
+/** In Unicode's composed form. DuckDB's own function drops all that follows a NUL. */
+export const normalized = (text: string): string =>
+  `case when contains(${text}, chr(0))
+    then array_to_string([nfc_normalize(piece) for piece in string_split(${text}, chr(0))], chr(0))
+    else nfc_normalize(${text}) end`;
+
 export const isFloating = (type: string): boolean => type === "FLOAT" || type === "DOUBLE";
 
 export function kindOf(type: string): Column["kind"] {

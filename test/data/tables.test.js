@@ -154,3 +154,13 @@ test("a number with an exponent does not cost the others their digits", async ()
     (name) => `select sum(n) from '${name}'`,
   );
 });
+
+test("a NUL in a text costs nothing that follows it, and a label that is padded with one is noted", async () => {
+  await expectTables(
+    {
+      "a.json": [JSON.stringify([{ k: "α\0e\u0301" }]), ["3"]],
+      "padded.csv": ["k,n\na,1\na\0,2\n", ["2"], /labels that differ.*line 3/],
+    },
+    (name) => `select max(length(k)) from '${name}'`,
+  );
+});

@@ -1,5 +1,5 @@
 /** SQL that reads a value of a large CSV file. It checks and tidies only as far as the column's blemishes call for. */
-import { literal } from "../sql.ts";
+import { literal, normalized } from "../sql.ts";
 import type { Blemish } from "./csv-judge.ts";
 import { unguardedSql } from "./formulas.ts";
 import type { PlacedPlan } from "./tidy.ts";
@@ -21,7 +21,7 @@ export function checkedValue(column: CheckedColumn, fail: string): string {
   const cell = `c${position}`;
   if (isPlain && type === "VARCHAR") {
     const text = blemishes.has("edges") ? trimmed(cell) : cell;
-    return blemishes.has("accents") ? `nfc_normalize(${text})` : text;
+    return blemishes.has("accents") ? normalized(text) : text;
   }
   if (isReadTyped(column)) return cell;
   const isValue = gap ? `${cell} <> ${literal(gap)}` : `${cell} is not null`;

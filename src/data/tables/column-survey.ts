@@ -100,7 +100,7 @@ export class ColumnSurvey {
     if (/^(true|false)$/i.test(text)) this.booleans++;
     if (/[\u00a0\u202f]/.test(text)) this.oddSpaces.add(line, text);
     if (this.#labels.size > MOST_LABELS) return;
-    const key = text.normalize("NFKC").toLowerCase().trim().replace(/\.$/, "");
+    const key = text.normalize("NFKC").toLowerCase().replaceAll("\0", " ").trim().replace(/\.$/, "");
     const [label, earlier] = [text.normalize(), this.#labels.get(key)];
     if (earlier === undefined) this.#labels.set(key, label);
     else if (earlier !== label) this.lookalikes.add(line, `${earlier} / ${text}`);

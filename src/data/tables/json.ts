@@ -1,5 +1,5 @@
 /** JSON and JSON Lines. Their texts are read as a table's cells are. */
-import { identifier } from "../sql.ts";
+import { identifier, normalized } from "../sql.ts";
 import { planColumns } from "./column-plans.ts";
 import { ColumnSurvey } from "./column-survey.ts";
 import { type Columns, loadRecords } from "./json-records.ts";
@@ -55,7 +55,7 @@ export async function openJson(
     const id = identifier(column.name);
     if (converted.some((plan) => plan.name === column.name)) return `converted.${id}`;
     const isText = texts.includes(column) && !isNested[index];
-    return isText ? `nfc_normalize(records.${textOf(column)}) as ${id}` : `records.${id}`;
+    return isText ? `${normalized(`records.${textOf(column)}`)} as ${id}` : `records.${id}`;
   });
   const source = `${table} records ${copy ? `positional join ${copy.call} converted` : ""}`;
   const added = missingFrom(columns, pathColumnsOf(files, workshop.namesFiles));

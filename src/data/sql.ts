@@ -3,6 +3,8 @@ import type { Column } from "./messages.ts";
 export const DECIMAL_DIGITS = 38;
 /** A double keeps 15 digits of any number, and needs up to 17 to be written out. */
 export const DOUBLE_DIGITS = { kept: 15, written: 17 };
+/** A number with no more places is taken for an exact amount, and not for a double that was written out. */
+export const MONEY_PLACES = 4;
 
 export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;

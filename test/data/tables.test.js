@@ -164,3 +164,14 @@ test("a NUL in a text costs nothing that follows it, and a label that is padded 
     (name) => `select max(length(k)) from '${name}'`,
   );
 });
+
+test("a long number in JSON keeps its digits, and leaves the other fields as they are", async () => {
+  await expectTables({
+    "a.jsonl": [
+      '{"a":12345678901234.567891,"\\u00e9/":1.000000000000000001,"b":0.30000000000000004}\n\n{"a":-7,"b":1e-30}\n',
+      ["12345678901234.567891 | 1.000000000000000001 | 0.30000000000000004", "-7.000000 | NULL | 1e-30"],
+    ],
+    "money.json": ['[\n {"a": 1.25},\n {"a": 99999999999999.99}\n]', ["1.25", "99999999999999.99"]],
+    "cases.json": ['{"A": 12345678901234567.5, "a": 2}', ["12345678901234567.5 | 2"]],
+  });
+});

@@ -1,12 +1,11 @@
 /** Settles each column's type, and how to convert its values. A column that is in doubt stays text, and says why. */
-import { DECIMAL_DIGITS, DOUBLE_DIGITS } from "../sql.ts";
+import { DECIMAL_DIGITS, DOUBLE_DIGITS, MONEY_PLACES } from "../sql.ts";
 import type { ColumnSurvey, Readings } from "./column-survey.ts";
 import { unguarded } from "./formulas.ts";
 import type { Origin, Remark, TableColumn } from "./table.ts";
 import { isNotFinite, readDate, readNumber } from "./values.ts";
 
 const BIGINT_DIGITS = 18;
-const MONEY_PLACES = 4;
 /** From 1954 to 2064. */
 const SERIAL_DAYS = { least: 20_000, most: 60_000 };
 const DAY_ZERO = Date.UTC(1899, 11, 30);

@@ -1,7 +1,8 @@
 /** Loads the records of JSON files into one table. DuckDB finds their structure from all of them. */
 import { messageOf } from "../../protocol/describe.ts";
 import type { Database } from "../engine/database.ts";
-import { asPattern, identifier, listOf, literal } from "../sql.ts";
+import { asPattern, identifier, listOf } from "../sql.ts";
+import { restoreDigits } from "./json-digits.ts";
 import { strictCopy } from "./loose-json.ts";
 import { PATH_COLUMN } from "./path-columns.ts";
 import { inFile, type Origin, type Remark, type Workshop } from "./table.ts";
@@ -43,20 +44,12 @@ export async function loadRecords(given: Origin[], workshop: Workshop): Promise<
 }
 
 async function load(files: Origin[], table: string, database: Database): Promise<Columns> {
-  async function read(options: string): Promise<Columns> {
-    const paths = listOf(files.map(({ path }) => asPattern(path)));
-    await database.run(`
-      create or replace table ${table} as
-      from read_json(${paths}, hive_partitioning = false, filename = '${PATH_COLUMN}', ${options})`);
-    return (await database.columnsOf(table)).filter(({ name }) => name !== PATH_COLUMN);
-  }
-  const columns = await read(`sample_size = -1, maximum_sample_files = -1, ${NO_DATES}`);
-  // A whole number that has been rounded to a double keeps its digits if it is read as text.
-  const tests = columns.map(({ name, type }) =>
-    type === "DOUBLE" ? `bool_or(abs(${identifier(name)}) between ${Number.MAX_SAFE_INTEGER} and 1e38)` : "false",
-  );
-  const [isRounded = []] = await database.rows<boolean[]>(`select ${tests} from ${table} limit 1`);
-  if (!isRounded.includes(true)) return columns;
-  const types = columns.map(({ name, type }, at) => `${literal(name)}: ${literal(isRounded[at] ? "VARCHAR" : type)}`);
-  return read(`columns = {${types}}`);
+  const paths = listOf(files.map(({ path }) => asPattern(path)));
+  await database.run(`
+    create or replace table ${table} as
+    from read_json(${paths}, hive_partitioning = false, filename = '${PATH_COLUMN}', sample_size = -1,
+      maximum_sample_files = -1, ${NO_DATES})`);
+  const doubles = (await database.columnsOf(table)).filter(({ type }) => type === "DOUBLE").map(({ name }) => name);
+  await restoreDigits(table, doubles, paths, database);
+  return (await database.columnsOf(table)).filter(({ name }) => name !== PATH_COLUMN);
 }

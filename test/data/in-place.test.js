@@ -94,7 +94,12 @@ test("a large file as programs write it is read in place", async () => {
     "gap.csv": [around(["a"], ""), "a | 1200"],
     "lines.csv": [around([`"${"a,b\n".repeat(400)}"`], "z"), "z | 1201"],
     "notes.csv": [around([`"one,\n${'two ""2""\n'.repeat(30)}"`], "z"), "z | 1201"],
-    "mac.csv": [around(["1"], "7").replaceAll("\n", "\r"), "7 | 1201"],
+    "packed.csv.gz": [
+      Bun.gzipSync(`m,v
+${rows("a").repeat(300)}m, z
+${rows("a").repeat(300)}`),
+      "z | 601",
+    ],
     "unbroken.csv": [`${around(["1"], "1")}m,7`, "7 | 1202"],
     "elsewhere.csv": [
       around(["1"], "7")
@@ -154,7 +159,61 @@ test("a value is judged wherever it lies, also across the pieces and lanes of a 
     for (const at of seams.flatMap((seam) => [-1, 0, 1].map((by) => (Math.floor(seam) + by + count) % count))) {
       const path = join(scratchFolder(), "a.csv");
       writeFileSync(path, usual.repeat(at) + usual.replace("100", "1.5") + usual.repeat(count - at - 1));
-      const scan = { path, dialect: { delimiter: ",", escape: '"' }, skip: 0, forms };
+      const scan = { path, dialect: { delimiter: ",", escape: '"' }, skip: 0, forms, dropsEmptyLines: true };
       expect(await findBlemishes(scan, new AbortController().signal)).toEqual([new Set(["misfit"]), new Set()]);
     }
+});
+
+test("whatever row lies in a large file, and however its lines end, the answer is that of a small file", async () => {
+  const cases = {
+    comment: { head: "# exported\nk,v,t\r\n", usual: "f,1,a\r\n" },
+    declared: { head: "sep=,\r\nk,v,t\n" },
+    echoed: { usual: "f,1,a\r\n" },
+    wrapped: { head: 'k,v,"t\nu"\r\n', usual: "f,1,a\r\n" },
+    headless: { head: '"f\ng",1,a\r\n', usual: "f,1,a\r\n", choice: "#header=0", list: "count(*)" },
+    mac: { head: "k,v,t\r", usual: "f,1,10:00\r", odd: "Total,,10:00\rTotal Energies,5,oil\r" },
+    returned: { odd: '"a\rb",5,Total Energies\n"c\rTotal Energies",5,oil\n' },
+    shifted: { usual: "f,1,\n", odd: "x,1,500,\n", said: "wrong columns" },
+    remark: { head: "k,v,t,\n", usual: "f,1,a,\n", odd: "x,5,Smith, John\n", list: "max(columns(*))" },
+    marks: { usual: "f,1.250,1\n", odd: 'x,2.500,"1,5"\n', list: "max(v)" },
+    subtotal: { odd: '"Acme, Inc. Total",MANY,\n', said: "Left out as totals" },
+    header: { head: '"Name, last",v,t\n', odd: '"Name, last",v,t\n', list: "count(*)" },
+    spaced: { odd: "k, v, t\n", list: "count(*)" },
+    quoted: { odd: '"k",v,"t"\n', list: "count(*)" },
+    empty: { odd: "\n", choice: "#rows=all" },
+  };
+  const [files, sqls] = [{}, []];
+  for (const [name, each] of Object.entries(cases))
+    for (const many of [20, 10_000]) {
+      const { head = "k,v,t\n", usual = "f,1,a\n", odd = "", choice = "", list } = each;
+      files[`${name}${many}.csv`] = head + usual.repeat(many) + odd.replace("MANY", many) + usual.repeat(many);
+      const totals = (list ?? "count(*), sum(v)").replaceAll(/(count|sum)\(.\)/g, `$& - ${2 * many}`);
+      sqls.push(`select ${totals} from '${name}${many}.csv${choice}'`);
+    }
+  const { answers } = await ask(sqls, { files });
+  for (const [index, [name, { said = "1 row" }]] of Object.entries(cases).entries()) {
+    const [small, large] = answers.slice(2 * index);
+    expect(large.rows, name).toEqual(small.rows);
+    expect(large.notes, name).toContain(said);
+    expect(large.notes, name).not.toContain("NaN");
+  }
+});
+
+test("values of many lines are read, though they look like rows, in place and from a clean copy", async () => {
+  const rows = Array.from(
+    { length: 9000 },
+    (_, id) => `${id},"${"some words, and more\n".repeat(20 + (id % 90))}end"\n`,
+  );
+  const { answers } = await ask(
+    ["a", "b"].map((name) => `select count(*), count(distinct body) from '${name}.csv'`),
+    { files: { "a.csv": `id,body\n${rows.join("")}`, "b.csv": `id,body\n,\n${rows.join("")}` } },
+  );
+  expect(answers.map(({ rows }) => rows[0])).toEqual(["9000 | 90", "9000 | 90"]);
+});
+
+test("a note from the start of a large file gives no count", async () => {
+  const { answers } = await ask(["select count(v) from 'a.csv'"], {
+    files: { "a.csv": `k,v\n${"f,1.5\nf,NaN\n".repeat(10_000)}` },
+  });
+  expect(answers[0].notes).toContain('has "NaN" in line 3, and maybe more,');
 });

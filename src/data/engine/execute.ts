@@ -4,7 +4,7 @@ import { withNotes } from "../../tools/results.ts";
 import type { Bounds, Outcome, Request, Source } from "../messages.ts";
 import { asPattern, identifier, listOf, literal } from "../sql.ts";
 import { openTable } from "../tables/open.ts";
-import { isUntidy, WrongGuess } from "../tables/quick-csv.ts";
+import { isMisparsed, isUntidy, WrongGuess } from "../tables/quick-csv.ts";
 import { doubtsOverWrites } from "../tables/spark-output.ts";
 import type { Remark, Workshop } from "../tables/table.ts";
 import { runChecked } from "./checks.ts";
@@ -39,11 +39,12 @@ export async function execute(job: Job): Promise<Outcome> {
     namesFiles: false,
     untidy: new Set(),
     mayGuess: true,
+    isParallel: true,
+    unpacked: new Map(),
     checks: [],
     probes: [],
   };
   const select = `from query(${literal(rewrite(query.sql, mentions, (each) => textFor(each, sources)))})`;
-  // Each failure of the quick way ends the guessing, or sends at least one more file the careful way.
   for (;;) {
     let notes: string[] = [];
     [workshop.checks, workshop.probes] = [[], []];
@@ -55,20 +56,23 @@ export async function execute(job: Job): Promise<Outcome> {
       const [outcome, doubts] = await runChecked(workshop, () => run(`(${sql})`, job));
       return { ...outcome, notes: [...notes, ...doubts.slice(0, MOST_NOTES), ...outcome.notes] };
     } catch (error) {
-      if (error instanceof WrongGuess) {
-        workshop.mayGuess = false;
-        continue;
-      }
-      if (!workshop.namesFiles && LACKS_FILENAME.test(messageOf(error))) {
-        workshop.namesFiles = true;
-        continue;
-      }
-      const untidy = paths.filter((path) => !workshop.untidy.has(path));
-      if (untidy.length === 0 || !isUntidy(error)) throw new Error(withNotes(explain(error, bounds), notes));
-      const named = untidy.filter((path) => messageOf(error).includes(path));
-      for (const path of named.length > 0 ? named : untidy) workshop.untidy.add(path);
+      if (!learnFrom(error, workshop, paths)) throw new Error(withNotes(explain(error, bounds), notes));
     }
   }
+}
+
+/** Whether another try may do better. No lesson can be learnt twice, so the tries come to an end. */
+function learnFrom(error: unknown, workshop: Workshop, paths: string[]): boolean {
+  const message = messageOf(error);
+  const unblamed = paths.filter((path) => !workshop.untidy.has(path));
+  const named = unblamed.filter((path) => message.includes(path));
+  if (error instanceof WrongGuess) workshop.mayGuess = false;
+  else if (!workshop.namesFiles && LACKS_FILENAME.test(message)) workshop.namesFiles = true;
+  else if (workshop.isParallel && isMisparsed(error)) workshop.isParallel = false;
+  else if (unblamed.length > 0 && isUntidy(error))
+    for (const path of named.length > 0 ? named : unblamed) workshop.untidy.add(path);
+  else return false;
+  return true;
 }
 
 /** Each becomes a step of a WITH, under the name that the query has for it. */

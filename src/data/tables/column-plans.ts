@@ -2,7 +2,7 @@
 import { DECIMAL_DIGITS, DOUBLE_DIGITS, MONEY_PLACES } from "../sql.ts";
 import type { ColumnSurvey, Readings } from "./column-survey.ts";
 import { unguarded } from "./formulas.ts";
-import type { Origin, Remark, TableColumn } from "./table.ts";
+import type { Origin, Remark, TableColumn, Tally } from "./table.ts";
 import { isNotFinite, readDate, readNumber } from "./values.ts";
 
 const BIGINT_DIGITS = 18;
@@ -35,7 +35,7 @@ export interface Setting extends Pick<Origin, "name" | "choices"> {
   unit: "line" | "row" | "record";
   /** Semicolons are the separator wherever a comma is the decimal mark. */
   hasSemicolons?: boolean;
-  /** Only some rows were surveyed, so a count of gaps would mislead. */
+  /** Only some rows were surveyed, so a count would mislead. */
   isSample?: boolean;
 }
 
@@ -95,9 +95,9 @@ class Planner {
     }
     if (lookalikes.count > 0)
       this.#say(
-        `has labels that differ from others only in case, width, spaces or a period: ${lookalikes.describe(unit)}.`,
+        `has labels that differ from others only in case, width, spaces or a period: ${this.#sightings(lookalikes)}.`,
       );
-    if (oddSpaces.count > 0) this.#say(`has no-break spaces, chr(160), which are kept: ${oddSpaces.describe(unit)}.`);
+    if (oddSpaces.count > 0) this.#say(`has no-break spaces, chr(160), which are kept: ${this.#sightings(oddSpaces)}.`);
     return missing.count < filled ? this.text() : { ...this.text(false), isEmpty: true, gap: missing.first.text };
   }
 
@@ -125,7 +125,8 @@ class Planner {
     if (mayBeDays && notFinite.count === 0 && DATE_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, " ")))
       return this.#serialDates(type === "BIGINT" ? "DATE" : "TIMESTAMP", convert);
     if (changed?.count) this.#sayConverted(changed.describe(unit), convert(changed.first.text));
-    if (notFinite.count > 0) this.#say(`has ${notFinite.describe(unit)}, which spreads to sums. isfinite() finds it.`);
+    if (notFinite.count > 0)
+      this.#say(`has ${this.#sightings(notFinite)}, which spreads to sums. isfinite() finds it.`);
     if (mayBeDays && DATE_LIKE_NAME.test(name))
       this.#say("may hold a spreadsheet's serial dates. Add such a number of days to date '1899-12-30'.");
     this.#sayMissing();
@@ -201,6 +202,11 @@ class Planner {
       isAmbiguity: true,
     });
     return undefined;
+  }
+
+  #sightings(tally: Tally): string {
+    const { unit, isSample } = this.setting;
+    return isSample ? `${tally.describeFirst(unit)}, and maybe more` : tally.describe(unit);
   }
 
   #sayConverted(example: string, converted: string): void {

@@ -29,6 +29,14 @@ export interface Place {
   isFilled: boolean;
 }
 
+export interface Rules {
+  dialect: Dialect;
+  /** By position. A text has none. */
+  forms: (Form | undefined)[];
+  /** As DuckDB does, unless a row has only one value. */
+  dropsEmptyLines: boolean;
+}
+
 interface CompiledForm {
   fits: RegExp;
   spare?: RegExp;
@@ -41,23 +49,22 @@ export const isRowStart = ({ column, part }: Place): boolean =>
 /** The delimiter must be one byte, and no symbol that stands for others. */
 export const canJudge = ({ delimiter }: Dialect): boolean => /^[^\w\x80-\uffff]$/.test(delimiter);
 
-/** It gives up at a row without values, and at quotes that DuckDB would read otherwise than the careful way. */
+/** It gives up at a row with no values or too many, and at quotes that DuckDB would read otherwise than the careful way. */
 export class CsvJudge implements Machine<Place> {
   /** By position. */
   readonly blemishes: Set<Blemish>[];
   readonly #forms: (CompiledForm | undefined)[];
 
-  constructor(
-    private readonly dialect: Dialect,
-    forms: (Form | undefined)[],
-  ) {
+  constructor(private readonly rules: Rules) {
+    const { forms } = rules;
     this.blemishes = forms.map(() => new Set());
     this.#forms = forms.map((form) => form && this.#compile(form));
   }
 
   symbolOf(byte: number): string {
     const letter = String.fromCharCode(byte);
-    if (`${this.dialect.delimiter}${this.dialect.escape}"\r\n 0'${FORM_SIGNS}`.includes(letter)) return letter;
+    if (`${this.rules.dialect.delimiter}${this.rules.dialect.escape}"\r\n 0'${FORM_SIGNS}`.includes(letter))
+      return letter;
     if (/\d/.test(letter)) return "1";
     if (/[\x80-\xbf]/.test(letter)) return "";
     if (/[\t\v\f\xc2\xe1-\xe3\xef]/.test(letter)) return MAYBE_SPACE;
@@ -67,14 +74,14 @@ export class CsvJudge implements Machine<Place> {
   }
 
   next(place: Place, symbol: string): Place | undefined {
-    const { delimiter, escape: escaper } = this.dialect;
+    const { delimiter, escape: escaper } = this.rules.dialect;
     const { part } = place;
     if (symbol === "") return place;
     if (part === "quoted" && symbol === '"') return { ...place, part: "closed" };
     if (part === "quoted" && symbol === escaper) return { ...place, part: "escaped" };
     if (part === "quoted" || part === "escaped" || (part === "closed" && symbol === '"' && escaper === '"'))
       return this.#add(place, symbol, "quoted");
-    if (symbol === delimiter) return this.#endValue(place);
+    if (symbol === delimiter) return place.column + 1 < this.#forms.length ? this.#endValue(place) : undefined;
     if (symbol === "\r" || symbol === "\n") return this.#endRow(place, symbol);
     if (part === "closed" || part === "after quotes")
       return symbol === " " ? { ...place, part: "after quotes" } : undefined;
@@ -114,12 +121,12 @@ export class CsvJudge implements Machine<Place> {
     const form = this.#forms[column];
     if (form && !form.fits.test(shape)) this.#giveUpOn(column);
     if (!form && shape === " ") this.blemishes[column]?.add("edges");
-    // DuckDB refuses a row with too many values.
-    return { ...ROW_START, column: Math.min(column + 1, this.#forms.length), isFilled };
+    return { ...ROW_START, column: column + 1, isFilled };
   }
 
   #endRow(place: Place, symbol: string): Place | undefined {
-    const isNoRow = isRowStart(place) && (this.#forms.length > 1 || (place.part === "after return" && symbol === "\n"));
+    const isNoRow =
+      isRowStart(place) && (this.rules.dropsEmptyLines || (place.part === "after return" && symbol === "\n"));
     if (!isNoRow && !this.#endValue(place).isFilled) return undefined;
     return symbol === "\r" ? { ...ROW_START, part: "after return" } : ROW_START;
   }

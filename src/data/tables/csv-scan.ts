@@ -2,10 +2,8 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { Automaton, LANES, MOST_STATES } from "./automaton.ts";
-import { type Blemish, CsvJudge, FILLER, isRowStart, ROW_START } from "./csv-judge.ts";
-import type { Dialect } from "./quick-csv.ts";
+import { type Blemish, CsvJudge, FILLER, isRowStart, ROW_START, type Rules } from "./csv-judge.ts";
 import { remembered } from "./remembered.ts";
-import type { Form } from "./value-forms.ts";
 
 /** Of each lane. All four stay in the processor's cache between reading and judging. */
 const PIECE_BYTES = 65_000;
@@ -13,13 +11,10 @@ const LINE_BYTES = 1000;
 const STATES = { perFile: 2000, perColumn: 200 };
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
-export interface Scan {
+export interface Scan extends Rules {
   path: string;
-  dialect: Dialect;
   /** How many lines stand above the data. */
   skip: number;
-  /** By position. */
-  forms: (Form | undefined)[];
 }
 
 /** By position. There are none if the rows themselves are amiss. */
@@ -33,7 +28,8 @@ export const findBlemishes = remembered(async (scan: Scan, signal: AbortSignal):
     const seams = [1, 2, 3].map((lane) => nextLine(file, start + Math.floor((lane * (size - start)) / LANES)));
     // A seam may fall between quotes, where a line break ends no row. Then only one lane can tell.
     return (
-      (await judge(file, [start, ...seams, size], scan, signal)) ?? (await judge(file, [start, size], scan, signal))
+      (await judgeLanes(file, [start, ...seams, size], scan, signal)) ??
+      (await judgeLanes(file, [start, size], scan, signal))
     );
   } finally {
     closeSync(file);
@@ -41,14 +37,9 @@ export const findBlemishes = remembered(async (scan: Scan, signal: AbortSignal):
 });
 
 /** Each lane reads from one of `bounds` to the next. */
-async function judge(
-  file: number,
-  bounds: number[],
-  { dialect, forms }: Scan,
-  signal: AbortSignal,
-): Promise<Blemishes> {
-  const judge = new CsvJudge(dialect, forms);
-  const mostStates = Math.min(STATES.perFile + STATES.perColumn * forms.length, MOST_STATES);
+async function judgeLanes(file: number, bounds: number[], scan: Scan, signal: AbortSignal): Promise<Blemishes> {
+  const judge = new CsvJudge(scan);
+  const mostStates = Math.min(STATES.perFile + STATES.perColumn * scan.forms.length, MOST_STATES);
   const automaton = new Automaton(judge, ROW_START, mostStates);
   const bytes = Buffer.alloc(LANES * PIECE_BYTES, FILLER);
   for (let done = 0, hasMore = true; hasMore; done += PIECE_BYTES) {
@@ -80,11 +71,10 @@ function startOfData(file: number, skip: number): number {
 /** Where the next line starts, or else the file ends. */
 function nextLine(file: number, from: number): number {
   const bytes = Buffer.alloc(LINE_BYTES);
-  // The pieces overlap, so that the byte after a return is seen with it.
-  for (let position = from; ; position += LINE_BYTES - 1) {
+  for (let position = from; ; position += LINE_BYTES) {
     const length = readSync(file, bytes, { position });
-    const end = /\n|\r\n|\r(?=.)/s.exec(bytes.toString("latin1", 0, length));
-    if (end) return position + end.index + end[0].length;
+    const end = bytes.subarray(0, length).indexOf("\n");
+    if (end >= 0) return position + end + 1;
     if (length < LINE_BYTES) return position + length;
   }
 }

@@ -114,7 +114,7 @@ async function startOf(file: Bun.BunFile): Promise<string> {
 
 /** A file ends outside quotes, so a row starts at a line that has an even number of them from there on. */
 function wholeRowsOf(end: string, dialect: Dialect): string {
-  const lines = end.split(/(?<=\n|\r(?!\n))/).slice(1);
+  const lines = end.split(/(?<=\n)/).slice(1);
   const counts = lines.map((line) => (dialect.escape === '"' ? line : line.replace(/\\./g, "")).split('"').length - 1);
   let left = counts.reduce((sum, count) => sum + count, 0);
   for (const [index, count] of counts.entries()) {
@@ -134,6 +134,12 @@ function isRegular(line: string, dialect: Dialect): boolean {
   }
 }
 
+/** DuckDB takes the first line's end for that of all, and may skip the whole file. To ripgrep, a lone return ends no line. */
+function hasOneLineEnd(text: string, lines: number): boolean {
+  const ends = new Set(text.match(/\r\n?|\n/g)?.slice(0, Math.max(lines, 1)));
+  return ends.size === 1 && !ends.has("\r");
+}
+
 /** How a file is written, as far as its ends tell. */
 const inspect = remembered(async ({ path, name, choices }: Origin) => {
   const file = Bun.file(path);
@@ -151,8 +157,8 @@ const inspect = remembered(async ({ path, name, choices }: Origin) => {
   const setting = { name, choices, unit: "line", hasSemicolons: dialect.delimiter === ";" } as const;
   const above = text.split(/\r\n?|\n/, layout.lastLine);
   const csv: Csv = { path, dialect, layout, heading: above.join("\n"), setting };
-  if (file.size <= QUICK_BYTES || !canJudge(dialect) || !above.every((line) => isRegular(line, dialect)))
-    return { csv };
+  const canSkip = above.every((line) => isRegular(line, dialect)) && hasOneLineEnd(text, layout.lastLine);
+  if (file.size <= QUICK_BYTES || !canJudge(dialect) || !canSkip) return { csv };
   const end = await file.slice(file.size - Math.floor(text.length / 4)).text();
   const tail = sampleRows(wholeRowsOf(end, dialect), dialect);
   return { csv, expected: await judgeEnds(head, tail, layout, setting) };

@@ -18,8 +18,11 @@ import { formOf } from "./value-forms.ts";
 const UNTIDY = "tiller: untidy";
 const ANY_BLEMISH: Blemish[] = ["misfit", "edges", "accents"];
 
+/** DuckDB's threads guess where a row starts, and may fail on a sound file with line breaks in its values. */
+export const isMisparsed = (error: unknown): boolean => /CSV Error|CSV Parser|CSV Reader/.test(messageOf(error));
+
 export const isUntidy = (error: unknown): boolean =>
-  new RegExp(`${UNTIDY}|CSV Error|CSV Parser|Invalid unicode`).test(messageOf(error));
+  isMisparsed(error) || new RegExp(`${UNTIDY}|Invalid unicode`).test(messageOf(error));
 
 /** The query took a file for cleaner than it is. */
 export class WrongGuess extends Error {}
@@ -38,48 +41,72 @@ export interface Csv {
   setting: Setting;
 }
 
+/** What a query needs of a file's columns, by position. */
+interface Stakes {
+  used: number[];
+  /** A misfit in one of them could change the answer. One may be a column that is left out for being empty. */
+  decisive: number[];
+}
+
 /** Resolves with nothing if the file must go the careful way, as when only all its values can settle a named column's type. */
 export async function quickTable(csv: Csv, expected: Expectation, workshop: Workshop): Promise<Table | undefined> {
   const named = expected.columns.filter((column) => isNamed(column, workshop));
   if (named.some((column) => !column.isPlain && !formOf(column))) return undefined;
   const scan = scanOf(csv, expected);
   const isGuess = workshop.mayGuess && !findBlemishes.knows(scan);
-  const trusted = workshop.hasStar ? expected.columns : named;
+  const stakes = stakesOf(csv, expected, named, workshop);
   if (!isGuess) workshop.report(`Checking ${csv.setting.name}`);
-  const found = isGuess ? guess(scan, trusted) : await findBlemishes(scan, workshop.signal);
-  if (!found) return undefined;
+  const found = isGuess ? guess(scan, stakes) : await findBlemishes(scan, workshop.signal);
+  if (!found || (!isGuess && hasMisfit(found, stakes))) return undefined;
   const columns = expected.columns.map((column) => ({ ...column, blemishes: found[column.position] as Set<Blemish> }));
-  const misfits = columns.filter(({ blemishes }) => blemishes.has("misfit"));
-  if (misfits.some((column) => isNamed(column, workshop))) return undefined;
 
   addCheck(workshop, async () => {
-    const [notes] = await Promise.all([checkForTotals(csv, workshop), isGuess && checkGuess(scan, trusted, workshop)]);
+    const [notes] = await Promise.all([checkForTotals(csv, workshop), isGuess && checkGuess(scan, stakes, workshop)]);
     return notes;
   });
   const fail = `error(${literal(`${UNTIDY} ${csv.path}`)})`;
-  const select = `select ${columns.map((each) => `${checkedValue(each, fail)} as ${identifier(each.name)}`)} from ${reader(csv, columns)}`;
+  const select = `select ${columns.map((each) => `${checkedValue(each, fail)} as ${identifier(each.name)}`)} from ${reader(csv, columns, workshop)}`;
   for (const { name } of named.filter(({ type }) => /^(DATE|TIMESTAMP)/.test(type)))
     workshop.probes.push(`select max(${identifier(name)}) from (${select})`);
+  const misfits = columns.filter(({ blemishes, isEmpty }) => blemishes.has("misfit") && !isEmpty);
   const doubts = misfits.map((column) => doubtOver(column, csv.setting));
   return { select, columns: expected.columns, remarks: [...expected.remarks, ...doubts] };
 }
 
 const isNamed = ({ name }: PlacedPlan, { namedColumns }: Workshop): boolean => namedColumns.has(name.toLowerCase());
 
-function scanOf({ path, dialect, layout }: Csv, { columns }: Expectation): Scan {
-  const forms = new Map(columns.map((column) => [column.position, formOf(column)]));
-  return { path, dialect, skip: layout.lastLine, forms: layout.labels.map((_, position) => forms.get(position)) };
+function scanOf({ path, dialect, layout, setting }: Csv, { columns }: Expectation): Scan {
+  const placed = new Map(columns.map((column) => [column.position, column]));
+  const forms = layout.labels.map((_, position) => {
+    const column = placed.get(position);
+    return column && !column.isEmpty ? formOf(column) : { pattern: "", gap: column?.gap };
+  });
+  const dropsEmptyLines = forms.length > 1 && setting.choices.rows !== "all";
+  return { path, dialect, skip: layout.lastLine, forms, dropsEmptyLines };
 }
 
-/** The checks of a column that the query does not use cost nothing, so nothing is staked on it. */
-function guess({ forms }: Scan, trusted: PlacedPlan[]): Set<Blemish>[] {
-  const positions = new Set(trusted.map(({ position }) => position));
-  return forms.map((_, position) => new Set(positions.has(position) ? [] : ANY_BLEMISH));
+function stakesOf({ layout }: Csv, { columns }: Expectation, named: PlacedPlan[], { hasStar }: Workshop): Stakes {
+  const used = hasStar ? columns : named;
+  // Whether 1.250 has a decimal point may rest on the other columns.
+  const mayIgnore = used.some(({ reading }) => reading?.isGuess) ? [] : columns.filter((each) => !named.includes(each));
+  const ignored = new Set(mayIgnore.map(({ position }) => position));
+  return {
+    used: used.map(({ position }) => position),
+    decisive: [...layout.labels.keys()].filter((position) => !ignored.has(position)),
+  };
 }
 
-async function checkGuess(scan: Scan, trusted: PlacedPlan[], { signal }: Workshop): Promise<void> {
+const hasMisfit = (found: Set<Blemish>[], { decisive }: Stakes): boolean =>
+  decisive.some((position) => found[position]?.has("misfit"));
+
+/** The checks of a column that the query does not use cost nothing, so it is not taken for clean. */
+const guess = ({ forms }: Scan, { used }: Stakes): Set<Blemish>[] =>
+  forms.map((_, position) => new Set(used.includes(position) ? [] : ANY_BLEMISH));
+
+async function checkGuess(scan: Scan, stakes: Stakes, { signal }: Workshop): Promise<void> {
   const found = await findBlemishes(scan, signal);
-  if (!found || trusted.some(({ position }) => found[position]?.size)) throw new WrongGuess();
+  if (!found || hasMisfit(found, stakes) || stakes.used.some((position) => found[position]?.size))
+    throw new WrongGuess();
 }
 
 async function checkForTotals(
@@ -108,10 +135,10 @@ const doubtOver = ({ name, type }: PlacedPlan, setting: Setting): Remark => ({
   text: `${setting.name}: column ${name} is ${type} at the file's ends, but not all through. A query that names it settles its type.`,
 });
 
-function reader({ path, dialect, layout }: Csv, columns: CheckedColumn[]): string {
+function reader({ path, dialect, layout }: Csv, columns: CheckedColumn[], { isParallel }: Workshop): string {
   const types = new Map(columns.filter(isReadTyped).map(({ position, type }) => [position, type]));
   const cells = layout.labels.map((_, position) => `c${position}: ${literal(types.get(position) ?? "VARCHAR")}`);
   return `read_csv(${literal(asPattern(path))}, columns = {${cells}}, auto_detect = false, header = false,
     skip = ${layout.lastLine}, delim = ${literal(dialect.delimiter)}, quote = '"', escape = ${literal(dialect.escape)},
-    strict_mode = true, hive_partitioning = false)`;
+    strict_mode = true, parallel = ${isParallel}, hive_partitioning = false)`;
 }

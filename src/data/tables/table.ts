@@ -53,6 +53,10 @@ export interface Workshop {
   untidy: Set<string>;
   /** The query may start before a file's scan has ended. */
   mayGuess: boolean;
+  /** A file may be read by several threads. */
+  isParallel: boolean;
+  /** The plain copies of files that are packed, by their own paths and encodings. */
+  unpacked: Map<string, string>;
   /** Checks of files that run beside the query. Each resolves with notes, or rejects if its file is not as expected. */
   checks: Promise<string[]>[];
   /** Queries that fail on a date that is in no calendar, which a scan does not tell from the others. */
@@ -103,7 +107,11 @@ export class Tally {
   }
 
   describe(unit = "line"): string {
+    return this.describeFirst(unit) + (this.count > 1 ? ` and ${this.count - 1} more` : "");
+  }
+
+  describeFirst(unit: string): string {
     const { line, text } = this.first;
-    return `${text && `${quoted(text)} in `}${unit} ${line}${this.count > 1 ? ` and ${this.count - 1} more` : ""}`;
+    return `${text && `${quoted(text)} in `}${unit} ${line}`;
   }
 }

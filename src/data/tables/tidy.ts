@@ -73,18 +73,21 @@ export async function writeCleanCopy(
   workshop: Workshop,
 ): Promise<{ path: string; call: string }> {
   const field = (text: string): string => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  let hasBreaks = false;
   async function* texts(): AsyncIterable<string> {
     for await (const batch of batches) {
       workshop.report(`Converting ${name}: ${unit} ${batch.at(-1)?.line ?? 1}`);
       const lines = batch.map(({ cells, exact }) =>
         columns.map(({ position, convert }) => field(convert(cells[position] ?? "", exact?.[position]))),
       );
+      hasBreaks ||= lines.some((fields) => fields.some((text) => /[\r\n]/.test(text)));
       yield lines.map((fields) => `${fields.join(",")}\n`).join("");
     }
   }
   const path = await writeScratch(texts(), workshop);
   const types = columns.map((column) => `${literal(column.name)}: ${literal(column.type)}`);
-  const call = `read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', hive_partitioning = false)`;
+  // DuckDB's threads guess where a row starts, and fail if a line break inside a value misleads them.
+  const call = `read_csv(${literal(asPattern(path))}, columns = {${types}}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', hive_partitioning = false, parallel = ${!hasBreaks})`;
   return { path, call };
 }
 

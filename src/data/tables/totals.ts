@@ -41,22 +41,24 @@ async function judgeMatches(
   const [first = "", second] = names;
   const seams = second ? seamsOf(first, second, delimiter, heading) : [];
   const patterns = [STEMS, ...seams.map((seam) => seam.toWellFormed().replace(/\W/gu, hexEscape))];
-  const options = ["--no-config", "--text", "--line-number", ...patterns.map((each) => `--regexp=${each}`)];
+  const options = [
+    "--no-config",
+    "--text",
+    "--line-number",
+    "--field-match-separator=\\x00",
+    ...patterns.map((each) => `--regexp=${each}`),
+  ];
   const child = Bun.spawn([ripgrepPath(), ...options, "--", path], { signal, stdio: ["ignore", "pipe", "ignore"] });
+  const cells = new RegExp(`(?:"[^"]*"|[^${RegExp.escape(delimiter)}])+`, "g");
   const doubtful = new Tally();
+  let line = 0;
   try {
     for await (const match of createInterface(Readable.from(child.stdout))) {
-      const line = Number.parseInt(match, 10);
+      // What follows a return inside a value has no number of its own.
+      const [, number = line, text = ""] = /^(?:(\d+)\0)?(.*)/s.exec(match) ?? [];
+      line = Number(number);
       if (line <= layout.lastLine) continue;
-      const cells = match.slice(match.indexOf(":") + 1).split(delimiter);
-      const filled = cells
-        .map((cell) =>
-          cell
-            .replace(/^[\s"]+/, "")
-            .replace(/"\s*$/, "")
-            .trim(),
-        )
-        .filter(Boolean);
+      const filled = (text.match(cells) ?? []).map(unquoted).filter(Boolean);
       if (second && filled[0] === first && filled[1] === second) return undefined;
       const label = totalLabel(filled);
       if (!label) continue;
@@ -73,6 +75,12 @@ async function judgeMatches(
   }
 }
 
+const unquoted = (cell: string): string =>
+  cell
+    .replace(/^\s*"|"\s*$/g, "")
+    .replaceAll('""', '"')
+    .trim();
+
 /** Where a header's first two names meet, since a name alone may be in every row. */
 function seamsOf(first: string, second: string, delimiter: string, heading: string): string[] {
   const [end, start] = [first.slice(-1), second.slice(0, 2)];
@@ -80,7 +88,8 @@ function seamsOf(first: string, second: string, delimiter: string, heading: stri
     `(?<=${RegExp.escape(end)})[" ]*${RegExp.escape(delimiter)}[" ]*(?=${RegExp.escape(start)})`,
     "g",
   );
-  const gaps = new Set([delimiter, `"${delimiter}"`, ...(heading.match(gap) ?? [])]);
+  const usual = ["", '"'].flatMap((before) => ["", '"', " "].map((after) => before + delimiter + after));
+  const gaps = new Set([...usual, ...(heading.match(gap) ?? [])]);
   return [...gaps].map((between) => end + between + start);
 }
 

@@ -26,6 +26,11 @@ export async function unpack({ path, choices }: Origin, workshop: Workshop, keep
   const start = (await file.slice(0, 2).bytes()).toHex();
   const isZipped = start === "1f8b";
   if (!isZipped && !MARKS[start] && !choices.encoding && (keepsMark || start !== "efbb")) return path;
+  const key = JSON.stringify([path, choices.encoding]);
+  const known = workshop.unpacked.get(key);
+  if (known) return known;
   const bytes = isZipped ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
-  return writeScratch(decoded(bytes, choices.encoding), workshop);
+  const copy = await writeScratch(decoded(bytes, choices.encoding), workshop);
+  workshop.unpacked.set(key, copy);
+  return copy;
 }

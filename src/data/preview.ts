@@ -8,7 +8,7 @@ export const LONGEST_CELL = 300;
 /** It goes into the log. */
 export const LARGEST_PICTURE_BYTES = 300_000;
 
-export const previewOf = ({ columns, rows, rowCount }: Answer): Preview => ({
+export const previewOf = ({ columns, rows, rowCount }: Omit<Answer, "rowCount"> & { rowCount?: number }): Preview => ({
   kind: "table",
   columns: columns.slice(0, PREVIEW_COLUMNS).map(({ name, kind }) => ({ name, isNumeric: kind === "number" })),
   rows: rows

@@ -3,6 +3,7 @@ import { isFolder } from "../core/paths.ts";
 import { Engine } from "../data/engine.ts";
 import { LARGEST_PICTURE_BYTES, PREVIEW_ROWS, previewOf } from "../data/preview.ts";
 import { holdsDeletedRows } from "../data/sources.ts";
+import { DOUBT_OVER_HEADER } from "../data/tables/spark-output.ts";
 import type { Preview } from "../protocol/artifacts.ts";
 import type { Result } from "./results.ts";
 
@@ -43,5 +44,7 @@ async function firstRows(path: string, engine: Engine, signal: AbortSignal): Pro
   if (holdsDeletedRows(path)) return undefined;
   const paths = isFolder(path) ? [...new Bun.Glob("**/part-*").scanSync({ cwd: path, absolute: true })].sort() : [path];
   const source = { given: "result", choices: [], files: paths.map((each) => ({ path: each, name: each })) };
-  return previewOf(await engine.run({ sql: "from result", mostRows: PREVIEW_ROWS }, [source], { signal }));
+  const answer = await engine.run({ sql: "from result", mostRows: PREVIEW_ROWS }, [source], { signal });
+  // A preview has no room for the note, so it gives no count that may be short.
+  return previewOf({ ...answer, rowCount: answer.notes.includes(DOUBT_OVER_HEADER) ? undefined : answer.rowCount });
 }

@@ -5,7 +5,8 @@ const MOST_MESSAGE_LINES = 5;
 const PYTHON_FRAME = /^\s+File "(.*)", line \d+/;
 const PYTHON_LIBRARY = /\/(pyspark|py4j|site-packages|lib\/python[\d.]+)\/|tiller_sql\.py$|^</;
 const CHAINED = /^(The above exception was the direct cause|During handling of the above exception)/;
-const OF_PYSPARK = /^(pyspark|py4j)\./;
+/** How Spark's report of an error may end: in a stack, a plan, or the place in a statement or a program. */
+const OF_REPORT = /^(\t|[\s:]*[+:]- |'?[A-Z]\w+ \[|: |Caused by: |[\s-]*\^+$|\S+\.py:\d+$|\{"ts")/;
 const GIVEN_UP = / ERROR \w+: (Application has been killed\. Reason: .*)/;
 const JVM_LIBRARY = /^\s+at (\S+\/)?(org\.apache|java|javax|jdk|sun|scala|py4j|io\.netty|org\.sparkproject)\./;
 const JVM_FAILURE = /^(Exception in thread |Error: )|User class threw exception/;
@@ -23,7 +24,10 @@ export const isEvidence = (line: string): boolean =>
 /** Spark passes on all that Python prints as `stdout`, and logs to `stderr`. */
 export function rootCause(stdout: string[], stderr: string[]): string[] {
   const all = [...stdout, ...stderr];
-  const cause = pythonCause(stdout) ?? jvmCause(all) ?? pythonCause(stderr) ?? lastWords(stdout, stderr);
+  const printed = pythonCause(stdout);
+  const cause = printed
+    ? withLastWords(printed, stdout)
+    : (jvmCause(all) ?? pythonCause(stderr) ?? lastWords(stdout, stderr));
   const memory = all.findLast((line) => OUT_OF_MEMORY.test(line));
   const ofMemory = memory ? [...(cause.some((line) => OUT_OF_MEMORY.test(line)) ? [] : [memory]), MEMORY_ADVICE] : [];
   // What fails after that, on a context that has stopped, does not say why it has.
@@ -50,12 +54,22 @@ function lastTraceback(lines: string[]): string[] | undefined {
   const frame = [place.replace(/"\/.*\/(?=job\.py")/, '"'), /^ {4}/.test(source) ? source : ""].filter(Boolean);
   const rest = lines.slice(start);
   const [error = ""] = rest;
-  if (error.includes("Py4JJavaError"))
-    return [...frame, ...(innermost(rest) ?? messageAt(rest.slice(1)).map((line) => line.replace(/^: /, "")))];
-  const isSparks = lines.some((line) => OF_PYSPARK.test(line));
-  const printed = rest.filter(isPlain);
-  if (isSparks || printed.length <= MOST_MESSAGE_LINES) return [...frame, ...messageAt(rest)];
-  return [...printed.slice(-2), "Before that came this error, which the job may have handled:", ...frame, error];
+  const message = error.includes("Py4JJavaError")
+    ? (innermost(rest) ?? messageAt(rest.slice(1)).map((line) => line.replace(/^: /, "")))
+    : messageAt(rest);
+  return [...frame, ...message];
+}
+
+/** A traceback looks the same whether it ended the job or was printed, so what the job said last is given too. */
+function withLastWords(cause: string[], stdout: string[]): string[] {
+  const ending = stdout.filter((line) => line.trim()).slice(-2);
+  const isOwn = (line: string): boolean => !OF_REPORT.test(line) && !cause.includes(line);
+  if (!ending.slice(-1).some(isOwn)) return cause;
+  return [
+    ...cause,
+    "The output ends as follows. If that is no part of the error, the job had handled it:",
+    ...ending.filter(isOwn),
+  ];
 }
 
 function jvmCause(lines: string[]): string[] | undefined {

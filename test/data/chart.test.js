@@ -65,10 +65,21 @@ test("an axis of labels keeps the order of every series", async () => {
     of("area", "Feb Apr", "Jan Feb Mar Apr"),
     of("line", "W10 W11", "W9 W11"),
     of("line", "3 2", "4 3 2 1"),
+    of("line", "1/2026 2/2026", "11/2025 12/2025"),
+    of("line", "30.12. 31.12.", "1.1. 2.1."),
     of("bar", "b c", "a b"),
     of("bar", "b a", "a b"),
   ]);
-  expect(axes).toEqual(["2026-01 2026-02 2026-03", "Jan Feb Mar Apr", "W9 W10 W11", "4 3 2 1", "a b c", "b a"]);
+  expect(axes).toEqual([
+    "2026-01 2026-02 2026-03",
+    "Jan Feb Mar Apr",
+    "W9 W10 W11",
+    "4 3 2 1",
+    "11/2025 12/2025 1/2026 2/2026",
+    "30.12. 31.12. 1.1. 2.1.",
+    "a b c",
+    "b a",
+  ]);
 });
 
 test("text stays text in a chart, and letters that a PNG would lose are refused there", async () => {

@@ -151,6 +151,8 @@ test("Parquet files whose types differ keep every value", async () => {
     price: [["19.99::decimal(38,18)", "0.1::double"], "19.99 0.1"],
     signs: [["-1::tinyint", "18446744073709551615::ubigint"], "-1 18446744073709551615"],
     unset: [["null::int", "date '2026-01-31'", "null"], "NULL 2026-01-31 NULL"],
+    placeholder: [["null::varchar", "9::double"], "NULL 9"],
+    single: [["19.99::float", "19.99::double"], "19.99 19.99"],
     grown: [["{a: 1}", "{a: 2, b: 3}"], "{'a': 1, 'b': NULL} {'a': 2, 'b': 3}"],
   };
   const answers = await askParts(cases, (name) => [`select n from '${name}' order by p`]);
@@ -207,4 +209,14 @@ test("a filter skips Parquet partitions, whether or not their types agree", asyn
 test("a column that some Parquet files lack is noted", async () => {
   const { answers } = await ask([...partsOf("t", ["1 amount", "2 amt"]), "select sum(amount), max(filename) from 't'"]);
   expect(answers[2].notes).toContain("t/p=1/0.parquet lacks amount, t/p=0/0.parquet lacks amt.]");
+});
+
+test("read_parquet keeps every value as a plain name does, or says that it may not", async () => {
+  const cases = { mixed: [["5::bigint", "1.5::double"]] };
+  const [plain, listed] = await askParts(cases, (name) => [
+    `select sum(n) from read_parquet('${name}/*/*.parquet')`,
+    `select sum(n) from read_parquet(['${name}/*/*.parquet'])`,
+  ]);
+  expect(plain.rows).toEqual(["6.5"]);
+  expect(listed.notes).toContain("Column n is BIGINT or DOUBLE by file, and read_parquet may round it.");
 });

@@ -76,3 +76,29 @@ test("parts that begin with different rows have no header, unless each write has
   ]);
   expect(answers[0].notes).toContain("read with no header");
 });
+
+test("a part is not tidied as a spreadsheet is, and a header that nothing proves is noted", async () => {
+  const [none, doubt] = [/seems to have no header/, /first row of each of Spark's parts is taken for a header/];
+  const cases = [
+    ["East,\nWest,5\nNorth,7\n", 3, none],
+    [`East,\n${"West,5\n".repeat(20_000)}`, 20_001, none],
+    [",\nWest,5\n", 2, none],
+    ["a,b,,,\nc,d,1,2,3\ne,f,4,5,6\n", 3, none],
+    ["East,open\nWest,open\n", 2, none],
+    ["East,open\nWest,shut\n", 1, doubt],
+    ["East,2025,2026\nWest,1,2\n", 1, doubt],
+    ["k,n\na,1\nb,2\nTotal,3\n,\n", 4],
+    [",n\na,1\n", 1],
+  ];
+  await expectTables(
+    {
+      ...Object.fromEntries(cases.map(([text, count, said], at) => [part(at), [text, [`${count}`], said]])),
+      "part-00000.txt": ["East\nWest\n", ["2"]],
+    },
+    (name) => `select count(*) from '${name}'`,
+  );
+  const files = { [`t/d=1/${part(0)}`]: "a;x\nb;y\n", [`t/d=2/${part(0)}`]: "a;x\nc;z\n", [part(0)]: "k;n\na;1.125\n" };
+  const { answers } = await ask(["from 't'", `select n + 1 from '${part(0)}'`], { files });
+  expect(answers[0].notes).toMatch(doubt);
+  expect(answers[1].rows).toEqual(["2.125"]);
+});

@@ -15,12 +15,13 @@ const AT_LINE_8 = '  File "job.py", line 8, in <module>\n    frame.collect()';
 const STACK = "\tat org.apache.spark.A.b(A.scala:1)\n\tat java.base/java.lang.Thread.run(Thread.java:840)";
 const PY4J = `${OWN}\npy4j.protocol.Py4JJavaError: An error occurred while calling o1.collect.\n: org.apache.spark.SparkException: Job aborted`;
 const raised = (error) => `${OWN}\n${error}`;
+const ENDING = "The output ends as follows. If that is no part of the error, the job had handled it:";
 const CHAIN = "\n\nDuring handling of the above exception, another exception occurred:\n\n";
 
 test.each([
   [
     "an AnalysisException",
-    [`${OWN}\npyspark.errors.AnalysisException: [UNRESOLVED_COLUMN] nope\n'Project ['nope]\n\nmore`],
+    [`${OWN}\npyspark.errors.AnalysisException: [UNRESOLVED_COLUMN] nope\n'Project ['nope]\n\n+- Range (0, 3)`],
     `${AT_LINE_8}\npyspark.errors.AnalysisException: [UNRESOLVED_COLUMN] nope\n'Project ['nope]`,
   ],
   [
@@ -62,7 +63,17 @@ test.each([
   [
     "an exit after an error that was handled",
     [`${raised("ValueError: x")}\n${"a step\n".repeat(30)}40 rows have no id`],
-    `a step\n40 rows have no id\nBefore that came this error, which the job may have handled:\n${AT_LINE_8}\nValueError: x`,
+    `${AT_LINE_8}\nValueError: x\n${"a step\n".repeat(4)}${ENDING}\n40 rows have no id`,
+  ],
+  [
+    "an exit after an error of Spark's that was handled",
+    [`${raised("pyspark.errors.AnalysisException: no cache")}\n\n2026-01-02 03:04:05,678 ERROR 3 rows are too few`],
+    `${AT_LINE_8}\npyspark.errors.AnalysisException: no cache\n${ENDING}\n2026-01-02 03:04:05,678 ERROR 3 rows are too few`,
+  ],
+  [
+    "a message that starts with an empty line",
+    [raised("AssertionError: \nNot equal\n\nMismatched: 1\n ACTUAL: 2\n DESIRED: 3")],
+    `${AT_LINE_8}\nAssertionError: \nNot equal\n${ENDING}\n ACTUAL: 2\n DESIRED: 3`,
   ],
   [
     "a master that does not answer",

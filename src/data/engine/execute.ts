@@ -4,6 +4,7 @@ import { withNotes } from "../../tools/results.ts";
 import type { Bounds, Outcome, Request, Source } from "../messages.ts";
 import { asPattern, identifier, listOf, literal } from "../sql.ts";
 import { openTable } from "../tables/open.ts";
+import { doubtsOverTypes } from "../tables/parquet.ts";
 import { isMisparsed, isUntidy, WrongGuess } from "../tables/quick-csv.ts";
 import { doubtsOverWrites } from "../tables/spark-output.ts";
 import type { Remark, Workshop } from "../tables/table.ts";
@@ -91,6 +92,8 @@ async function openTables(
     steps.push(`${identifier(source.given)} as not materialized (${table.select})`);
     remarks.push(...table.remarks);
   }
+  for (const { names } of mentions.filter(({ role }) => role === "paths"))
+    remarks.push(...(await doubtsOverTypes(filesOf(names, sources), workshop.database)));
   return { steps, remarks };
 }
 
@@ -109,10 +112,12 @@ function notesFor({ namedColumns, hasStar }: Statement, remarks: Remark[]): stri
     : notes;
 }
 
+const filesOf = (names: string[], sources: Source[]): Source["files"] =>
+  names.flatMap((name) => sources.find(({ given }) => given === name)?.files ?? []);
+
 function textFor({ role, names, alias }: Mention, sources: Source[]): string {
   if (role === "table") return identifier(names[0] as string) + (alias ? ` as ${identifier(alias)}` : "");
-  const files = names.flatMap((name) => sources.find(({ given }) => given === name)?.files ?? []);
-  const patterns = files.map(({ path }) => asPattern(path));
+  const patterns = filesOf(names, sources).map(({ path }) => asPattern(path));
   return role === "path" && patterns.length === 1 ? literal(patterns[0] as string) : listOf(patterns);
 }
 

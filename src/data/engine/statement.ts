@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import type { Database } from "./database.ts";
 
-const PLAIN_READERS = /^read_(csv|json|ndjson)(_auto)?$/;
+const PLAIN_READERS = /^(read_(csv|json|ndjson)(_auto)?|read_parquet|parquet_scan)$/;
 const READERS = /^(read_(csv|json|ndjson)(_objects)?(_auto)?|read_(parquet|text|blob)|sniff_csv|parquet_\w+)$/;
 const GENERATORS = ["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"];
 const STRING = "'(?:[^']|'')*'";
@@ -114,7 +114,7 @@ function callMention(node: Node, sql: Buffer): Mention | [] {
     throw new Error(`Write out the path for ${name}, in single quotes. A computed path cannot be checked.`);
   });
   const whole = PLAIN_READERS.test(name) && placeOf(node, sql, PLAIN_CALL);
-  if (whole && /\.(csv|tsv|json|jsonl|ndjson)(\.gz)?(#|$)/i.test(names[0] ?? ""))
+  if (whole && /\.(csv|tsv|json|jsonl|ndjson|parquet)(\.gz)?(#|$)/i.test(names[0] ?? ""))
     return tableMention(names[0] as string, node, whole);
   const { query_location: start = 0, query_location_length: length = 0 } = first;
   return { names, role: name === "sniff_csv" ? "path" : "paths", place: { start, end: start + length } };

@@ -13,6 +13,8 @@ export interface Choices {
   escape?: "quote" | "backslash";
   /** Not written by the query: the columns that other files make text, in lower case. */
   texts?: string[];
+  /** Not written by the query: it is one of Spark's parts, which have nothing above or under their header but data. */
+  isPart?: boolean;
 }
 
 const FORMS: Record<string, [RegExp, string] | undefined> = {

@@ -152,7 +152,7 @@ const inspect = remembered(async ({ path, name, choices }: Origin) => {
   const head = sampleRows(text, dialect).slice(declared ? 1 : 0);
   // If nothing can be parsed, this says why.
   if (head.length === 0) for await (const _ of batchesOf(path, dialect)) break;
-  const found = findLayout(head.filter(hasContent).slice(0, HEAD_ROWS), choices.header, "line");
+  const found = findLayout((choices.isPart ? head : head.filter(hasContent)).slice(0, HEAD_ROWS), choices, "line");
   const layout = { ...found, labels: found.labels.map(unguarded) };
   const setting = { name, choices, unit: "line", hasSemicolons: dialect.delimiter === ";" } as const;
   const above = text.split(/\r\n?|\n/, layout.lastLine);

@@ -1,4 +1,5 @@
 /** Finds where a table starts among the first rows of a file or a sheet, and what its columns are called. */
+import type { Choices } from "./choices.ts";
 import { filledCells, quoted, type Row } from "./table.ts";
 import { isMissing, isUnit, isValue, readDate } from "./values.ts";
 
@@ -23,9 +24,9 @@ export function usualLength(rows: Row[]): number {
 }
 
 /** `head` has no empty row. */
-export function findLayout(head: Row[], chosen: string | undefined, unit: string): Layout {
+export function findLayout(head: Row[], { header: chosen, isPart }: Choices, unit: string): Layout {
   const length = usualLength(head);
-  const start = chosen ? head.findIndex(({ line }) => line >= Number(chosen)) : tableStart(head, length);
+  const start = chosen ? head.findIndex(({ line }) => line >= Number(chosen)) : isPart ? 0 : tableStart(head, length);
   const [header, next] = [head[start], head[start + 1]];
   if (!header) throw new Error(head.length > 0 ? `It has no ${unit} ${chosen}.` : "It is empty.");
   const notes: string[] = [];
@@ -35,7 +36,7 @@ export function findLayout(head: Row[], chosen: string | undefined, unit: string
       `The table starts in ${unit} ${header.line}. What is above it, from ${first}, is left out. #header=N chooses another start.`,
     );
   }
-  if (chosen ? Number(chosen) === 0 : isData(header, head.slice(start + 1))) {
+  if (chosen ? Number(chosen) === 0 : (isPart ? isPartData : isData)(header, head.slice(start + 1))) {
     if (!chosen)
       notes.push(
         `It seems to have no header. If ${unit} ${header.line} is one, add #header=${header.line} to the name.`,
@@ -46,7 +47,7 @@ export function findLayout(head: Row[], chosen: string | undefined, unit: string
   const isGrouped =
     above?.line === header.line - 1 && above.cells.length === header.cells.length && filledCells(above).length > 1;
   const layout = { labels: isGrouped ? joined(above, header) : header.cells, length, lastLine: header.line, notes };
-  if (chosen || !next) return layout;
+  if (chosen || isPart || !next) return layout;
 
   const role = roleUnderHeader(next, header, head.slice(start + 2));
   if (!role) return layout;
@@ -83,11 +84,20 @@ function holdsValues(rows: Row[], position: number): boolean {
 
 const isPeriod = (text = ""): boolean => /^(19|20)\d\d$/.test(text) || Boolean(readDate(text));
 
+const namesValues = (cells: string[], below: Row[]): boolean =>
+  cells.some((cell, position) => cell !== "" && !isMissing(cell) && !isValue(cell) && holdsValues(below, position));
+
+/** Spark gives each column a name of its own, and a name seldom comes again among its column's values. */
+function isPartData(row: Row, below: Row[]): boolean {
+  const { cells } = row;
+  const isNoName = (cell: string, position: number): boolean =>
+    cell === "" || cells.indexOf(cell) < position || below.some((each) => each.cells[position] === cell);
+  return isData(row, below) || (cells.some(isNoName) && !namesValues(cells, below));
+}
+
 function isData({ cells }: Row, below: Row[]): boolean {
   const values = [...cells.keys()].filter((position) => isValue(cells[position] ?? ""));
-  const isName = (cell: string, position: number): boolean =>
-    cell !== "" && !isMissing(cell) && !isValue(cell) && holdsValues(below, position);
-  if (values.length === 0 || cells.some(isName)) return false;
+  if (values.length === 0 || namesValues(cells, below)) return false;
   // Years or months across the top.
   return !values.every((at) => isPeriod(cells[at]) && !below.some((row) => isPeriod(row.cells[at])));
 }

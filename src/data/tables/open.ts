@@ -7,7 +7,13 @@ import { openJson } from "./json.ts";
 import { keeping } from "./kept.ts";
 import { openParquet } from "./parquet.ts";
 import { pathColumnsOf } from "./path-columns.ts";
-import { doubtsOverHeader, escapesWithBackslash, isSparkPart, remarksOnHeader, withoutHeader } from "./spark-output.ts";
+import {
+  doubtsOverHeader,
+  escapesWithBackslash,
+  remarksOnHeader,
+  withoutHeader,
+  withSparkChoices,
+} from "./spark-output.ts";
 import {
   inFile,
   type Joined,
@@ -57,7 +63,7 @@ export async function openTable(source: Source, workshop: Workshop): Promise<Joi
   // Spark writes a part even where it has no rows.
   const origins = all.filter(({ path }) => !isBlank(path));
   if (origins.length === 0) throw new Error(`${files[0]?.name}: It is empty.`);
-  if (!formats.has("json")) return openParts(origins, workshop);
+  if (!formats.has("json")) return openParts(origins.map(withSparkChoices), workshop);
   const unpacked: Origin[] = [];
   for (const origin of origins)
     unpacked.push({ ...origin, path: await inFile(origin, unpack(origin, workshop, false)) });
@@ -95,7 +101,8 @@ async function openPart(origin: Origin, workshop: Workshop): Promise<Part> {
     if (formatOf(origin.name) === "workbook") return (await import("./workbook.ts")).openWorkbook(origin, workshop);
     const unpacked = { ...origin, path: await unpack(origin, workshop, true) };
     const mayBeQuick = !workshop.untidy.has(origin.path);
-    const isEscaped = isSparkPart(origin) && !origin.choices.escape && (await escapesWithBackslash(unpacked, workshop));
+    const isEscaped =
+      origin.choices.isPart && !origin.choices.escape && (await escapesWithBackslash(unpacked, workshop));
     if (!isEscaped) return openCsv(unpacked, workshop, mayBeQuick);
     const table = await openCsv(
       { ...unpacked, choices: { ...origin.choices, escape: "backslash" } },

@@ -41,7 +41,8 @@ export async function settleTypes(
   for (const [key, sightings] of columns) {
     const filled = sightings.filter(({ isEmpty }) => !isEmpty);
     if (new Set(filled.map(({ type }) => type)).size < 2) continue;
-    const type = await typeToHold(filled, workshop.hasStar || workshop.namedColumns.has(key), workshop);
+    const isUsed = workshop.hasStar || workshop.namedColumns.has(key);
+    const type = await typeToHold(isUsed ? await withoutPlaceholders(filled, workshop) : filled, isUsed, workshop);
     types.set(key, type ?? "VARCHAR");
     remarks.push(...(type ? widening(filled, type) : clash(filled)));
   }
@@ -52,6 +53,13 @@ export async function settleTypes(
     }),
   );
   return { sightings: [...columns.values()], casts, remarks };
+}
+
+/** A column of nothing but NULL is often written as text, which would make text of the other files' numbers. */
+async function withoutPlaceholders(sightings: Placed[], { database }: Workshop): Promise<Placed[]> {
+  for (const { name, relation } of sightings.filter(({ type }) => type === "VARCHAR"))
+    if (await database.count(`(from ${relation} where ${identifier(name)} is not null limit 1)`)) return sightings;
+  return sightings.filter(({ type }) => type !== "VARCHAR");
 }
 
 /** Values are read only where the types leave a doubt, and only of a column that the query uses. */
@@ -107,9 +115,10 @@ async function holdsValues(type: string, sightings: Placed[], { database, report
   return true;
 }
 
-/** Between a decimal and a double by way of text, since a cast makes 19.989999999999998 of 19.99. */
+/** Between kinds of fraction by way of text, since a cast makes 19.989999999999998 of 19.99. */
 function converted(value: string, from: string, to: string): string {
-  const isSpelled = [from, to].some(isFloating) && [from, to].some((type) => type.startsWith("DECIMAL"));
+  const isSpelled =
+    [from, to].some(isFloating) && [from, to].every((type) => isFloating(type) || type.startsWith("DECIMAL"));
   return `try_cast(${value}${isSpelled ? "::varchar" : ""} as ${to})`;
 }
 

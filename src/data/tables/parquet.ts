@@ -4,14 +4,16 @@ import { asPattern, identifier, listOf, literal } from "../sql.ts";
 import { absences } from "./disagreements.ts";
 import { type Schema, settleTypes } from "./parquet-types.ts";
 import { missingFrom, PATH_COLUMN, partitionsIn, pathColumnsOf, withPathColumns } from "./path-columns.ts";
-import type { Joined, Origin, Workshop } from "./table.ts";
+import type { Joined, Origin, Remark, Workshop } from "./table.ts";
 import { unionOf } from "./union.ts";
 
 const PLAIN = "hive_partitioning = false";
 
-const pathsOf = (files: Origin[]): string => listOf(files.map(({ path }) => asPattern(path)));
+type Named = Pick<Origin, "path" | "name">;
 
-const reader = (files: Origin[], options = PLAIN): string =>
+const pathsOf = (files: Named[]): string => listOf(files.map(({ path }) => asPattern(path)));
+
+const reader = (files: Named[], options = PLAIN): string =>
   `read_parquet(${pathsOf(files)}, union_by_name = ${files.length > 1}, ${options})`;
 
 export async function openParquet(files: Origin[], workshop: Workshop): Promise<Joined> {
@@ -52,8 +54,21 @@ export async function openParquet(files: Origin[], workshop: Workshop): Promise<
   return { select: selectOf(options), remarks };
 }
 
+/** For files that a call reads by DuckDB's own rules, which may round the values of one to the type of another. */
+export async function doubtsOverTypes(files: Named[], database: Database): Promise<Remark[]> {
+  if (files.length < 2 || !files.every(({ name }) => /\.parquet$/i.test(name))) return [];
+  const columns = (await differingSchemas(files, database)).flatMap(({ columns }) => columns);
+  return [...Map.groupBy(columns, ({ name }) => name.toLowerCase())]
+    .map(([column, alike]) => ({ column, types: new Set(alike.map(({ type }) => type)) }))
+    .filter(({ types }) => types.size > 1)
+    .map(({ column, types }) => ({
+      column,
+      text: `Column ${column} is ${[...types].join(" or ")} by file, and read_parquet may round it. A plain pattern, as in from 'sales/*.parquet', keeps every value.`,
+    }));
+}
+
 /** There are none if all agree. One file of each schema is described, since a pattern may match thousands. */
-async function differingSchemas(files: Origin[], database: Database): Promise<(Schema & { files: Origin[] })[]> {
+async function differingSchemas(files: Named[], database: Database): Promise<(Schema & { files: Named[] })[]> {
   const numbers = new Map(
     await database.rows<[string, bigint]>(`
       select file_name, dense_rank() over (order by list_sort(list((name, duckdb_type))))
@@ -63,7 +78,7 @@ async function differingSchemas(files: Origin[], database: Database): Promise<(S
   if (groups.size < 2) return [];
   const schemas = [];
   for (const alike of groups.values()) {
-    const first = alike[0] as Origin;
+    const first = alike[0] as Named;
     const columns = await database.columnsOf(reader([first]));
     schemas.push({ name: first.name, files: alike, relation: reader(alike), columns });
   }

@@ -4,15 +4,25 @@ import { dirname, join } from "node:path";
 import type { Source } from "../messages.ts";
 import { remembered } from "./remembered.ts";
 import type { Origin, Part, Remark, Workshop } from "./table.ts";
+import { isValue } from "./values.ts";
 
 const PART = /(^|\/)part-\d{5}[^/]*$/;
 const WRITE_ID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}(?=[^/]*$)/;
+const UNNAMED = /^column\d+$/m;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const PIECE_BYTES = 1_000_000;
 const FIELD_ENDS = Buffer.from(",;|\t\r\n");
 
-export const isSparkPart = ({ name }: Origin): boolean => PART.test(name);
+export const DOUBT_OVER_HEADER =
+  "The first row of each of Spark's parts is taken for a header. If it is data, add #header=0 to the name.";
+
+/** A part is no spreadsheet: each row is data, the decimal mark is a point, and plain text has no header. */
+export function withSparkChoices(origin: Origin): Origin {
+  if (!PART.test(origin.name)) return origin;
+  const header = /\.txt(\.gz)?$/.test(origin.name) ? "0" : undefined;
+  return { ...origin, choices: { isPart: true, rows: "all", decimal: "point", header, ...origin.choices } };
+}
 
 /** Above any partitions, and above the parts that are not yet in place. */
 const tableFolderOf = (path: string): string =>
@@ -32,14 +42,14 @@ export function doubtsOverWrites({ files }: Source): Remark[] {
 export function withoutHeader(origins: Origin[], parts: Part[]): Set<Origin> {
   const sparks = origins
     .map((origin, at) => ({ origin, columns: parts[at]?.columns ?? [] }))
-    .filter(({ origin }) => isSparkPart(origin) && !origin.choices.header)
+    .filter(({ origin }) => origin.choices.isPart && !origin.choices.header)
     .map((each) => ({ ...each, names: each.columns.map(({ name }) => name).join("\n") }));
   const alike = Map.groupBy(sparks, ({ names }) => names);
   if (alike.size < 2) return new Set();
   const writes = Map.groupBy(sparks, ({ origin }) => WRITE_ID.exec(origin.name)?.[0] ?? tableFolderOf(origin.path));
   // A write of one part may have a header of its own, which shows as names over values.
   const isBare = ({ names, columns }: (typeof sparks)[number]): boolean =>
-    alike.get(names)?.length === 1 && (columns.every(({ type }) => type === "VARCHAR") || /^column\d+$/m.test(names));
+    alike.get(names)?.length === 1 && (columns.every(({ type }) => type === "VARCHAR") || UNNAMED.test(names));
   const bare = [...writes.values()].filter((write) =>
     write.length === 1 ? write.every(isBare) : write.some(({ names }) => names !== write[0]?.names),
   );
@@ -51,12 +61,14 @@ export function remarksOnHeader([first]: Origin[]): Remark[] {
   return first ? [{ text }] : [];
 }
 
-/** Spark writes no header unless it is told to, and among words alone nothing shows that. */
-export function doubtsOverHeader([origin, second]: Origin[], [part]: Part[]): Remark[] {
-  const isSparks = origin && !second && !origin.choices.header && /(^|\/)part-\d[^/]*$/.test(origin.name);
-  return isSparks && part?.columns.every(({ type }) => type === "VARCHAR")
-    ? [{ text: `${origin.name}: Its first row is taken for a header. If it is data, add #header=0 to the name.` }]
-    : [];
+/** Spark writes no header unless it is told to, and only a word above numbers or dates shows that it was. */
+export function doubtsOverHeader(origins: Origin[], parts: Part[]): Remark[] {
+  const columns = parts.flatMap(({ columns }, at) => {
+    const { isPart, header } = origins[at]?.choices ?? {};
+    return isPart && !header ? columns.filter(({ name }) => !UNNAMED.test(name)) : [];
+  });
+  const isProven = columns.some(({ name, type }) => type !== "VARCHAR" && !isValue(name));
+  return columns.length > 0 && !isProven ? [{ text: DOUBT_OVER_HEADER }] : [];
 }
 
 /** Whether a file has \" or \\ between quotes, and keeps to that way throughout. Spark can be told to write another. */

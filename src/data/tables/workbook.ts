@@ -88,7 +88,7 @@ export async function openWorkbook({ path, name, choices }: Origin, workshop: Wo
     ? sheets.find((each) => each.name.normalize().toLowerCase() === wanted)
     : (used.find(holdsTable) ?? used[0] ?? sheets[0]);
   if (!sheet) throw new Error(`It has no sheet ${quoted(choices.sheet ?? "")}. Its sheets are ${names}.`);
-  const layout = findLayout(sheet.rows.slice(0, HEAD_ROWS), choices.header, "row");
+  const layout = findLayout(sheet.rows.slice(0, HEAD_ROWS), choices, "row");
   const table = await tidyTable(() => [sheet.rows], layout, { name, choices, unit: "row" }, workshop);
   if (wanted || sheets.length === 1) return table;
   const text = `${name}: This is the sheet ${quoted(sheet.name)}, of ${names}. '${name}#NAME' reads another.`;

@@ -78,7 +78,7 @@ test("parts that begin with different rows have no header, unless each write has
 });
 
 test("a part is not tidied as a spreadsheet is, and a header that nothing proves is noted", async () => {
-  const [none, doubt] = [/seems to have no header/, /first row of each of Spark's parts is taken for a header/];
+  const [none, doubt] = [/are read with no header/, /first row of each of Spark's parts is taken for a header/];
   const cases = [
     ["East,\nWest,5\nNorth,7\n", 3, none],
     [`East,\n${"West,5\n".repeat(20_000)}`, 20_001, none],
@@ -89,10 +89,11 @@ test("a part is not tidied as a spreadsheet is, and a header that nothing proves
     ["East,2025,2026\nWest,1,2\n", 1, doubt],
     ["k,n\na,1\nb,2\nTotal,3\n,\n", 4],
     [",n\na,1\n", 1],
+    ["k\n1;2\n3;4\n", 2, doubt],
   ];
   await expectTables(
     {
-      ...Object.fromEntries(cases.map(([text, count, said], at) => [part(at), [text, [`${count}`], said]])),
+      ...Object.fromEntries(cases.map(([text, count, said], at) => [`${at}/${part(0)}`, [text, [`${count}`], said]])),
       "part-00000.txt": ["East\nWest\n", ["2"]],
     },
     (name) => `select count(*) from '${name}'`,

@@ -3,7 +3,7 @@
  * the shape, in which 2026-03-14 is 1111-11-11, so millions of rows pass through a few hundred states.
  */
 import type { Machine } from "./automaton.ts";
-import type { Dialect } from "./quick-csv.ts";
+import type { Dialect } from "./csv-rows.ts";
 import { FORM_SIGNS, type Form } from "./value-forms.ts";
 
 /** A value lacks its column's form; a text may need trimming; a text may spell a letter in more than one way. */

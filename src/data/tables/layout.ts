@@ -37,7 +37,7 @@ export function findLayout(head: Row[], { header: chosen, isPart }: Choices, uni
     );
   }
   if (chosen ? Number(chosen) === 0 : (isPart ? isPartData : isData)(header, head.slice(start + 1))) {
-    if (!chosen)
+    if (!chosen && !isPart)
       notes.push(
         `It seems to have no header. If ${unit} ${header.line} is one, add #header=${header.line} to the name.`,
       );

@@ -7,13 +7,7 @@ import { openJson } from "./json.ts";
 import { keeping } from "./kept.ts";
 import { openParquet } from "./parquet.ts";
 import { pathColumnsOf } from "./path-columns.ts";
-import {
-  doubtsOverHeader,
-  escapesWithBackslash,
-  remarksOnHeader,
-  withoutHeader,
-  withSparkChoices,
-} from "./spark-output.ts";
+import { escapesWithBackslash, remarksOnHeader, withoutHeader, withSparkChoices } from "./spark-output.ts";
 import {
   inFile,
   type Joined,
@@ -84,7 +78,7 @@ async function openParts(given: Origin[], workshop: Workshop): Promise<Joined> {
   const origins = given.map((each) => (bare.has(each) ? { ...each, choices: { ...each.choices, header: "0" } } : each));
   for (const [index, origin] of origins.entries())
     if (origin !== given[index]) parts[index] = await openPart(origin, workshop);
-  const fit = [...remarksOnHeader([...bare]), ...remarksOnFit(parts), ...doubtsOverHeader(origins, parts)];
+  const fit = [...remarksOnHeader(given, parts), ...remarksOnFit(parts)];
   const texts = mixedColumns(parts);
   const isMixed = ({ name, type }: TableColumn): boolean => type !== "VARCHAR" && texts.includes(name.toLowerCase());
   for (const [index, origin] of origins.entries())

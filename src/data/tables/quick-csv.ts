@@ -8,6 +8,7 @@ import { type CheckedColumn, checkedValue, isReadTyped } from "./checked-values.
 import type { Setting } from "./column-plans.ts";
 import type { Expectation } from "./csv-ends.ts";
 import type { Blemish } from "./csv-judge.ts";
+import type { Dialect } from "./csv-rows.ts";
 import { findBlemishes, type Scan } from "./csv-scan.ts";
 import type { Layout } from "./layout.ts";
 import type { Remark, Table, Workshop } from "./table.ts";
@@ -26,11 +27,6 @@ export const isUntidy = (error: unknown): boolean =>
 
 /** The query took a file for cleaner than it is. */
 export class WrongGuess extends Error {}
-
-export interface Dialect {
-  delimiter: string;
-  escape: string;
-}
 
 export interface Csv {
   path: string;

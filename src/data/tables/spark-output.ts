@@ -56,19 +56,19 @@ export function withoutHeader(origins: Origin[], parts: Part[]): Set<Origin> {
   return new Set(bare.flat().map(({ origin }) => origin));
 }
 
-export function remarksOnHeader([first]: Origin[]): Remark[] {
-  const text = `Parts such as ${first?.name} begin with different rows, so they are read with no header. If they have one, add #header=1 to the name.`;
-  return first ? [{ text }] : [];
-}
-
 /** Spark writes no header unless it is told to, and only a word above numbers or dates shows that it was. */
-export function doubtsOverHeader(origins: Origin[], parts: Part[]): Remark[] {
-  const columns = parts.flatMap(({ columns }, at) => {
-    const { isPart, header } = origins[at]?.choices ?? {};
-    return isPart && !header ? columns.filter(({ name }) => !UNNAMED.test(name)) : [];
-  });
-  const isProven = columns.some(({ name, type }) => type !== "VARCHAR" && !isValue(name));
-  return columns.length > 0 && !isProven ? [{ text: DOUBT_OVER_HEADER }] : [];
+export function remarksOnHeader(origins: Origin[], parts: Part[]): Remark[] {
+  const judged = parts.filter((_, at) => origins[at]?.choices.isPart && !origins[at].choices.header);
+  const bare = judged.find(({ columns }) => columns.every(({ name }) => UNNAMED.test(name)));
+  const named = judged.flatMap(({ columns }) => columns).filter(({ name }) => !UNNAMED.test(name));
+  const isProven = named.some(({ name, type }) => type !== "VARCHAR" && !isValue(name));
+  const texts = [
+    ...(bare
+      ? [`Parts such as ${bare.name} are read with no header. If they have one, add #header=1 to the name.`]
+      : []),
+    ...(named.length > 0 && !isProven ? [DOUBT_OVER_HEADER] : []),
+  ];
+  return texts.map((text) => ({ text }));
 }
 
 /** Whether a file has \" or \\ between quotes, and keeps to that way throughout. Spark can be told to write another. */

@@ -82,7 +82,7 @@ async function measure(path, { key = "region", groups = 50, isChanged, options, 
 
 async function measureUntidy(path) {
   await timeDirectly(`copy (${SALES} limit ${UNTIDY_ROWS}) to '${path}'`);
-  appendFileSync(path, "0,region 0,n/a,1.5,2020-01-01\n");
+  appendFileSync(path, "Total,,1,1.5,\n");
   const { events, results } = await ask([`select region, sum(units) from '${path}' group by 1`]);
   if (results[0].summary !== "50 rows") throw new Error(JSON.stringify(results[0]));
   return { "call, ms": durationsOfCalls(events)[0] };

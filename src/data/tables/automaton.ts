@@ -1,9 +1,12 @@
 /**
- * Runs a state machine over bytes at about 2 GB a second. The machine is asked about each state and symbol once, and its
+ * Runs a state machine over bytes, fast. The machine is asked about each state and symbol once, and its
  * answers fill a table. The table takes two bytes at a step, in four lanes at once, so that no step waits for the last.
  */
 
 export const LANES = 4;
+/** Of each lane. All four stay in the processor's cache between being read and being run over. */
+export const PIECE_BYTES = 65_000;
+const PIECE_PAIRS = PIECE_BYTES / 2;
 const BYTES = 256;
 /** In pairs of bytes. A lane that meets a gap in the table goes over this many again. */
 const STRIDE = 512;
@@ -50,21 +53,20 @@ export class Automaton<State> {
     return Array.from(this.#lanes, (number) => this.#states[number]);
   }
 
-  /** Each lane reads on through its quarter of `bytes`. */
+  /** `bytes` holds the next piece of each lane. */
   read(bytes: Uint8Array): void {
     const pairs = new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / 2);
-    const width = Math.trunc(pairs.length / LANES);
-    for (let start = 0; start < width; start += STRIDE) {
-      const end = Math.min(start + STRIDE, width);
-      const reached = this.#race(pairs, width, start, end);
+    for (let start = 0; start < PIECE_PAIRS; start += STRIDE) {
+      const end = Math.min(start + STRIDE, PIECE_PAIRS);
+      const reached = this.#race(pairs, start, end);
       for (let lane = 0; lane < LANES; lane++)
         this.#lanes[lane] =
-          reached[lane] || this.#learn(lane, pairs.subarray(lane * width + start, lane * width + end));
+          reached[lane] || this.#learn(lane, pairs.subarray(lane * PIECE_PAIRS + start, lane * PIECE_PAIRS + end));
     }
   }
 
-  /** Each `| 0` spares a check for overflow. Those, or a destructuring here, would take a third of the time or more. */
-  #race(pairs: Uint16Array, width: number, start: number, end: number): number[] {
+  /** Nearly all the time goes here. A width that is not constant, or a destructuring, makes it much slower. */
+  #race(pairs: Uint16Array, start: number, end: number): number[] {
     const table = this.#table;
     const parts = this.#parts;
     let a = this.#lanes[0] as number;
@@ -73,9 +75,9 @@ export class Automaton<State> {
     let d = this.#lanes[3] as number;
     for (let at = start; at < end; at++) {
       a = step(table, parts, a, pairs[at] as number);
-      b = step(table, parts, b, pairs[(at + width) | 0] as number);
-      c = step(table, parts, c, pairs[(at + 2 * width) | 0] as number);
-      d = step(table, parts, d, pairs[(at + 3 * width) | 0] as number);
+      b = step(table, parts, b, pairs[at + PIECE_PAIRS] as number);
+      c = step(table, parts, c, pairs[at + 2 * PIECE_PAIRS] as number);
+      d = step(table, parts, d, pairs[at + 3 * PIECE_PAIRS] as number);
     }
     return [a, b, c, d];
   }
@@ -100,5 +102,6 @@ export class Automaton<State> {
   }
 }
 
+/** The `| 0` spares a check for overflow. */
 const step = (table: Uint16Array, parts: Int32Array, state: number, pair: number): number =>
   table[(state + (parts[pair] as number)) | 0] as number;

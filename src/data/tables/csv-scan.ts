@@ -1,12 +1,10 @@
-/** Judges every value of a large CSV file in one pass, which takes a ninth of the work that DuckDB does to read it. */
+/** Judges every value of a large CSV file in one pass, for a fraction of the work that DuckDB does to read it. */
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { Automaton, LANES, MOST_STATES } from "./automaton.ts";
+import { Automaton, LANES, MOST_STATES, PIECE_BYTES } from "./automaton.ts";
 import { type Blemish, CsvJudge, FILLER, isRowStart, ROW_START, type Rules } from "./csv-judge.ts";
 import { remembered } from "./remembered.ts";
 
-/** Of each lane. All four stay in the processor's cache between reading and judging. */
-const PIECE_BYTES = 65_000;
 const LINE_BYTES = 1000;
 const STATES = { perFile: 2000, perColumn: 200 };
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");

@@ -65,7 +65,7 @@ export class Automaton<State> {
     }
   }
 
-  /** Nearly all the time goes here. A width that is not constant, or a destructuring, makes it much slower. */
+  /** Nearly all the time goes here. The `| 0` spares a check for overflow. A helper or a destructuring slows it by a third or more. */
   #race(pairs: Uint16Array, start: number, end: number): number[] {
     const table = this.#table;
     const parts = this.#parts;
@@ -74,10 +74,10 @@ export class Automaton<State> {
     let c = this.#lanes[2] as number;
     let d = this.#lanes[3] as number;
     for (let at = start; at < end; at++) {
-      a = step(table, parts, a, pairs[at] as number);
-      b = step(table, parts, b, pairs[at + PIECE_PAIRS] as number);
-      c = step(table, parts, c, pairs[at + 2 * PIECE_PAIRS] as number);
-      d = step(table, parts, d, pairs[at + 3 * PIECE_PAIRS] as number);
+      a = table[(a + (parts[pairs[at] as number] as number)) | 0] as number;
+      b = table[(b + (parts[pairs[at + PIECE_PAIRS] as number] as number)) | 0] as number;
+      c = table[(c + (parts[pairs[at + 2 * PIECE_PAIRS] as number] as number)) | 0] as number;
+      d = table[(d + (parts[pairs[at + 3 * PIECE_PAIRS] as number] as number)) | 0] as number;
     }
     return [a, b, c, d];
   }
@@ -101,7 +101,3 @@ export class Automaton<State> {
     return this.#numbers.getOrInsertComputed(JSON.stringify(state), () => this.#states.push(state) - 1);
   }
 }
-
-/** The `| 0` spares a check for overflow. */
-const step = (table: Uint16Array, parts: Int32Array, state: number, pair: number): number =>
-  table[(state + (parts[pair] as number)) | 0] as number;

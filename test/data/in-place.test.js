@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { findBlemishes } from "../../src/data/tables/csv-scan.ts";
+import { scanCsv } from "../../src/data/tables/csv-scan.ts";
 import { formOf } from "../../src/data/tables/value-forms.ts";
 import { scratchFolder } from "../support/world.js";
 import { ask } from "./support.js";
@@ -160,7 +160,7 @@ test("a value is judged wherever it lies, also across the pieces and lanes of a 
       const path = join(scratchFolder(), "a.csv");
       writeFileSync(path, usual.repeat(at) + usual.replace("100", "1.5") + usual.repeat(count - at - 1));
       const scan = { path, dialect: { delimiter: ",", escape: '"' }, skip: 0, forms, dropsEmptyLines: true };
-      expect(await findBlemishes(scan, new AbortController().signal)).toEqual([new Set(["misfit"]), new Set()]);
+      expect((await scanCsv(scan, new AbortController().signal)).blemishes).toEqual([new Set(["misfit"]), new Set()]);
     }
 });
 
@@ -178,6 +178,8 @@ test("whatever row lies in a large file, and however its lines end, the answer i
     marks: { usual: "f,1.250,1\n", odd: 'x,2.500,"1,5"\n', list: "max(v)" },
     subtotal: { odd: '"Acme, Inc. Total",MANY,\n', said: "Left out as totals" },
     header: { head: '"Name, last",v,t\n', odd: '"Name, last",v,t\n', list: "count(*)" },
+    words: { usual: "f,g,a\n", odd: "k,v,t\n", list: "count(*)" },
+    years: { head: "k,2025,2026\n", usual: "f,1,2\n", odd: "k,2025,2026\n", choice: "#header=1", list: "count(*)" },
     spaced: { odd: "k, v, t\n", list: "count(*)" },
     quoted: { odd: '"k",v,"t"\n', list: "count(*)" },
     empty: { odd: "\n", choice: "#rows=all" },
@@ -216,4 +218,13 @@ test("a note from the start of a large file gives no count", async () => {
     files: { "a.csv": `k,v\n${"f,1.5\nf,NaN\n".repeat(10_000)}` },
   });
   expect(answers[0].notes).toContain('has "NaN" in line 3, and maybe more,');
+});
+
+test("each word for a total is found among the texts of a large file", async () => {
+  const words =
+    "Total|SUBTOTALS|Gesamt|ZWISCHENSUMME|Sum|suma|Totaal|SOMME|Итого|ИТОГО|合计|合計|总计|Toto Total".split("|");
+  const half = "north,1\n".repeat(7000);
+  const files = Object.fromEntries(words.map((word, index) => [`${index}.csv`, `k,n\n${half}${word},7000\n${half}`]));
+  const { answers } = await ask(["select count(*) from '*.csv'"], { files });
+  expect(answers[0].rows).toEqual([`${14_000 * words.length}`]);
 });

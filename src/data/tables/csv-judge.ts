@@ -4,6 +4,7 @@
  */
 import type { Machine } from "./automaton.ts";
 import type { Dialect } from "./csv-rows.ts";
+import { LATIN_STEMS } from "./totals.ts";
 import { FORM_SIGNS, type Form } from "./value-forms.ts";
 
 /** A value lacks its column's form; a text may need trimming; a text may spell a letter in more than one way. */
@@ -16,6 +17,12 @@ const OTHER = "x";
 /** For any letter that starts with the same byte as a space outside ASCII, or is a space of a rare kind. */
 const MAYBE_SPACE = "\u00a0";
 const MAYBE_ACCENT = "\u0301";
+const CYRILLIC_OR_HAN = "я";
+/** The other symbols stand for themselves. */
+const SIGNS = `"\r\n 0'${FORM_SIGNS}${LATIN_STEMS.join("")}`;
+const STEM_STARTS = LATIN_STEMS.flatMap((stem) => [...stem].map((_, at) => stem.slice(0, at + 1))).sort(
+  (a, b) => b.length - a.length,
+);
 const SPACE = /^\s/;
 /** Those of 007 and 5.00. Any other zero is a digit like the rest. */
 const BEFORE_TELLING_ZERO = /^\D*0*$|\.0?$/;
@@ -23,7 +30,7 @@ const BEFORE_TELLING_ZERO = /^\D*0*$|\.0?$/;
 export interface Place {
   column: number;
   part: "start" | "after return" | "one space" | "spaces" | "bare" | "quoted" | "escaped" | "closed" | "after quotes";
-  /** Of a text, only its last symbol: whether that is a space. */
+  /** Of a text, only whether it ends in a space, or in the start of a word for a total. */
   shape: string;
   /** The row has had more than separators and spaces. */
   isFilled: boolean;
@@ -53,6 +60,8 @@ export const canJudge = ({ delimiter }: Dialect): boolean => /^[^\w\x80-\uffff]$
 export class CsvJudge implements Machine<Place> {
   /** By position. */
   readonly blemishes: Set<Blemish>[];
+  /** It may be true for no reason, but is never false for a file that has one. */
+  mayHaveTotal = false;
   readonly #forms: (CompiledForm | undefined)[];
 
   constructor(private readonly rules: Rules) {
@@ -63,14 +72,14 @@ export class CsvJudge implements Machine<Place> {
 
   symbolOf(byte: number): string {
     const letter = String.fromCharCode(byte);
-    if (`${this.rules.dialect.delimiter}${this.rules.dialect.escape}"\r\n 0'${FORM_SIGNS}`.includes(letter))
-      return letter;
+    if (Object.values(this.rules.dialect).includes(letter) || SIGNS.includes(letter)) return letter;
     if (/\d/.test(letter)) return "1";
     if (/[\x80-\xbf]/.test(letter)) return "";
     if (/[\t\v\f\xc2\xe1-\xe3\xef]/.test(letter)) return MAYBE_SPACE;
-    // Latin, Cyrillic and Han letters are in their normal form, unless one of these follows.
-    if (/[\xcc-\xcf\xd2-\xe0\xea-\xff]/.test(letter)) return MAYBE_ACCENT;
-    return FORM_SIGNS.includes(letter.toLowerCase()) ? letter.toLowerCase() : OTHER;
+    if (/[\xd0\xd1\xe4-\xe9]/.test(letter)) return CYRILLIC_OR_HAN;
+    // Those and Latin letters are in their normal form, unless one of these follows.
+    if (/[\xcc-\xff]/.test(letter)) return MAYBE_ACCENT;
+    return SIGNS.includes(letter.toLowerCase()) ? letter.toLowerCase() : OTHER;
   }
 
   next(place: Place, symbol: string): Place | undefined {
@@ -114,7 +123,9 @@ export class CsvJudge implements Machine<Place> {
     if (symbol === MAYBE_ACCENT || symbol === MAYBE_SPACE) this.blemishes[column]?.add("accents");
     // An apostrophe may guard a formula.
     if (!shape && (SPACE.test(symbol) || symbol === "'")) this.blemishes[column]?.add("edges");
-    return SPACE.test(symbol) ? " " : OTHER;
+    const stem = STEM_STARTS.find((start) => (shape + symbol).toLowerCase().endsWith(start));
+    if (symbol === CYRILLIC_OR_HAN || LATIN_STEMS.includes(stem ?? "")) this.mayHaveTotal = true;
+    return stem ?? (SPACE.test(symbol) ? " " : OTHER);
   }
 
   #endValue({ column, shape, isFilled }: Place): Place {
@@ -135,5 +146,6 @@ export class CsvJudge implements Machine<Place> {
   #giveUpOn(column: number): void {
     this.blemishes[column]?.add("misfit");
     this.#forms[column] = undefined;
+    this.mayHaveTotal = true;
   }
 }

@@ -2,7 +2,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { Automaton, LANES, MOST_STATES, PIECE_BYTES } from "./automaton.ts";
-import { type Blemish, CsvJudge, FILLER, isRowStart, ROW_START, type Rules } from "./csv-judge.ts";
+import { CsvJudge, FILLER, isRowStart, ROW_START, type Rules } from "./csv-judge.ts";
 import { remembered } from "./remembered.ts";
 
 const LINE_BYTES = 1000;
@@ -15,10 +15,10 @@ export interface Scan extends Rules {
   skip: number;
 }
 
-/** By position. There are none if the rows themselves are amiss. */
-export type Blemishes = Set<Blemish>[] | undefined;
+export type Verdict = Pick<CsvJudge, "blemishes" | "mayHaveTotal">;
 
-export const findBlemishes = remembered(async (scan: Scan, signal: AbortSignal): Promise<Blemishes> => {
+/** Resolves with nothing if the rows themselves are amiss. */
+export const scanCsv = remembered(async (scan: Scan, signal: AbortSignal): Promise<Verdict | undefined> => {
   const file = openSync(scan.path, "r");
   try {
     const { size } = fstatSync(file);
@@ -35,7 +35,12 @@ export const findBlemishes = remembered(async (scan: Scan, signal: AbortSignal):
 });
 
 /** Each lane reads from one of `bounds` to the next. */
-async function judgeLanes(file: number, bounds: number[], scan: Scan, signal: AbortSignal): Promise<Blemishes> {
+async function judgeLanes(
+  file: number,
+  bounds: number[],
+  scan: Scan,
+  signal: AbortSignal,
+): Promise<Verdict | undefined> {
   const judge = new CsvJudge(scan);
   const mostStates = Math.min(STATES.perFile + STATES.perColumn * scan.forms.length, MOST_STATES);
   const automaton = new Automaton(judge, ROW_START, mostStates);
@@ -55,7 +60,7 @@ async function judgeLanes(file: number, bounds: number[], scan: Scan, signal: Ab
   }
   // The last line may lack its break.
   const ends = automaton.states.map((place) => (place && !isRowStart(place) ? judge.next(place, "\n") : place));
-  return ends.every((place) => place && isRowStart(place)) ? judge.blemishes : undefined;
+  return ends.every((place) => place && isRowStart(place)) ? judge : undefined;
 }
 
 function startOfData(file: number, skip: number): number {

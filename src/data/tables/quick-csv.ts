@@ -9,7 +9,7 @@ import type { Setting } from "./column-plans.ts";
 import type { Expectation } from "./csv-ends.ts";
 import type { Blemish } from "./csv-judge.ts";
 import type { Dialect } from "./csv-rows.ts";
-import { findBlemishes, type Scan } from "./csv-scan.ts";
+import { type Scan, scanCsv } from "./csv-scan.ts";
 import type { Layout } from "./layout.ts";
 import type { Remark, Table, Workshop } from "./table.ts";
 import type { PlacedPlan } from "./tidy.ts";
@@ -49,16 +49,17 @@ export async function quickTable(csv: Csv, expected: Expectation, workshop: Work
   const named = expected.columns.filter((column) => isNamed(column, workshop));
   if (named.some((column) => !column.isPlain && !formOf(column))) return undefined;
   const scan = scanOf(csv, expected);
-  const isGuess = workshop.mayGuess && !findBlemishes.knows(scan);
+  const isGuess = workshop.mayGuess && !scanCsv.knows(scan);
   const stakes = stakesOf(csv, expected, named, workshop);
   if (!isGuess) workshop.report(`Checking ${csv.setting.name}`);
-  const found = isGuess ? guess(scan, stakes) : await findBlemishes(scan, workshop.signal);
+  const found = isGuess ? guess(scan, stakes) : (await scanCsv(scan, workshop.signal))?.blemishes;
   if (!found || (!isGuess && hasMisfit(found, stakes))) return undefined;
   const columns = expected.columns.map((column) => ({ ...column, blemishes: found[column.position] as Set<Blemish> }));
 
   addCheck(workshop, async () => {
-    const [notes] = await Promise.all([checkForTotals(csv, workshop), isGuess && checkGuess(scan, stakes, workshop)]);
-    return notes;
+    const verdict = await scanCsv(scan, workshop.signal);
+    if (isGuess && !(verdict && bearsOut(verdict.blemishes, stakes))) throw new WrongGuess();
+    return verdict?.mayHaveTotal !== false || headerFits(csv, scan) ? checkForTotals(csv, workshop) : [];
   });
   const fail = `error(${literal(`${UNTIDY} ${csv.path}`)})`;
   const select = `select ${columns.map((each) => `${checkedValue(each, fail)} as ${identifier(each.name)}`)} from ${reader(csv, columns, workshop)}`;
@@ -99,11 +100,15 @@ const hasMisfit = (found: Set<Blemish>[], { decisive }: Stakes): boolean =>
 const guess = ({ forms }: Scan, { used }: Stakes): Set<Blemish>[] =>
   forms.map((_, position) => new Set(used.includes(position) ? [] : ANY_BLEMISH));
 
-async function checkGuess(scan: Scan, stakes: Stakes, { signal }: Workshop): Promise<void> {
-  const found = await findBlemishes(scan, signal);
-  if (!found || hasMisfit(found, stakes) || stakes.used.some((position) => found[position]?.size))
-    throw new WrongGuess();
-}
+const bearsOut = (found: Set<Blemish>[], stakes: Stakes): boolean =>
+  !hasMisfit(found, stakes) && stakes.used.every((position) => found[position]?.size === 0);
+
+/** Otherwise a repeat of it is a misfit, which a scan takes for a sign of totals. */
+const headerFits = ({ layout }: Csv, { forms }: Scan): boolean =>
+  layout.labels.every((label, position) => {
+    const form = forms[position];
+    return !form || label === form.gap || new RegExp(`^(${form.pattern}|)$`).test(label);
+  });
 
 async function checkForTotals(
   { path, dialect, layout, heading, setting }: Csv,

@@ -12,6 +12,8 @@ const NAME =
   "((grand |sub-? ?)?totals?|sum|(gesamt|zwischen)?summe|gesamt|totaal|totale|somme|suma|итого|合计|合計|总计)";
 /** Every name holds one of these. Ripgrep is ten times slower with a pattern that it cannot reduce to a few words. */
 const STEMS = "(?i-u:tota|summe|\\bsuma?\\b|gesamt|somme)|[иИ]того|ИТОГО|合计|合計|总计";
+/** Every name in Latin letters holds one of these. */
+export const LATIN_STEMS = ["tota", "sum", "gesamt", "somme"];
 const LABEL = new RegExp(`^${NAME}( .*|:)?$|. total$`, "i");
 const BARE_LABEL = new RegExp(`^${NAME}:?$`, "i");
 

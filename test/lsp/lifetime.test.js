@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
-import { bash, edit, read, write } from "../support/script.js";
+import { bash, call, edit, read, write } from "../support/script.js";
 import { KEYS, startTiller } from "../support/terminal.js";
 import { BYPASS, createWorld, isRunning, until } from "../support/world.js";
 import { heard, lsp, MOCK, mockConfig, runSteps, TRUSTED, WITH_SERVERS } from "./support.js";
@@ -207,4 +207,12 @@ test("in a terminal, the user is told once that edits go unchecked without trust
   await terminal.submit("go");
   await terminal.shows("Done.");
   expect(terminal.count("Edits are not checked")).toBe(1);
+});
+
+test("a search for symbols waits for a server that is still loading, though it does not say so", async () => {
+  const { texts } = await runSteps([call("lsp", { operation: "symbols", query: "size" })], {
+    config: mockConfig("--loading"),
+    files: { "a.mock": "size" },
+  });
+  expect(texts).toEqual(["a.mock:1: variable size"]);
 });

@@ -17,11 +17,19 @@ if (process.argv.includes("--broken")) {
 }
 if (process.argv.includes("--chatty")) console.log("Welcome!\r\n\r\n");
 
+/** With --loading it finds no symbol until it has answered a question about a file, as may happen with Pyright. */
+let hasLoaded = false;
+
 const rpc = createMessageConnection(process.stdin, process.stdout);
 rpc.onRequest((method, params) => {
   log({ method, params });
   if (method === "initialize") return { capabilities: { textDocumentSync: 1 } };
   if (method === "textDocument/rename") return Bun.file("rename.json").json();
+  if (process.argv.includes("--loading")) {
+    hasLoaded ||= method === "textDocument/documentSymbol";
+    const location = { uri: Bun.pathToFileURL("a.mock").href, range: { start: { line: 0, character: 0 } } };
+    return hasLoaded ? [{ name: "size", kind: 13, location }] : [];
+  }
   return new Promise(() => {});
 });
 rpc.onNotification(async (method, params) => {

@@ -74,6 +74,9 @@ export async function workspaceSymbols(server: LanguageServer, query: string): P
   // TypeScript's servers know only the projects of open files.
   const sample = server.open.size > 0 ? undefined : server.files.sample;
   await openUses(server, query.trim().split(/\s/).at(-1) ?? "", sample ? [sample] : []);
+  // While Pyright loads, it finds no symbols and does not say why. It does make a question about a file wait.
+  const [opened] = server.open.keys();
+  if (opened) await fileSymbols(server, opened).catch(() => {});
   const symbols = (await server.connection.request<SymbolInformation[] | null>("workspace/symbol", { query })) ?? [];
   return symbols.sort((a, b) => Number(b.name === query) - Number(a.name === query)).map(entryOfSymbol);
 }

@@ -1,5 +1,7 @@
 import type { Column } from "./messages.ts";
 
+export const BIGINT_DIGITS = 18;
+/** A HUGEINT holds as many. */
 export const DECIMAL_DIGITS = 38;
 /** A double keeps 15 digits of any number, and needs up to 17 to be written out. */
 export const DOUBLE_DIGITS = { kept: 15, written: 17 };

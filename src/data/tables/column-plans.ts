@@ -1,11 +1,10 @@
 /** Settles each column's type, and how to convert its values. A column that is in doubt stays text, and says why. */
-import { DECIMAL_DIGITS, DOUBLE_DIGITS, MONEY_PLACES } from "../sql.ts";
+import { BIGINT_DIGITS, DECIMAL_DIGITS, DOUBLE_DIGITS, MONEY_PLACES } from "../sql.ts";
 import type { ColumnSurvey, Readings } from "./column-survey.ts";
 import { unguarded } from "./formulas.ts";
 import type { Origin, Remark, TableColumn, Tally } from "./table.ts";
 import { isNotFinite, readDate, readNumber } from "./values.ts";
 
-const BIGINT_DIGITS = 18;
 /** From 1954 to 2064. */
 const SERIAL_DAYS = { least: 20_000, most: 60_000 };
 const DAY_ZERO = Date.UTC(1899, 11, 30);
@@ -68,7 +67,6 @@ function spellingOf<Way extends Spelling["way"]>(
 class Planner {
   readonly #remarks: Remark[] = [];
   #reading: TableColumn["reading"];
-  #gap: string | undefined;
 
   constructor(
     private readonly survey: ColumnSurvey,
@@ -215,9 +213,7 @@ class Planner {
 
   #sayMissing(): void {
     const { missing } = this.survey;
-    if (missing.count === 0) return;
-    this.#gap = missing.first.text;
-    if (!this.setting.isSample) this.#say(`has NULL for ${missing.describe(this.setting.unit)}.`);
+    if (missing.count > 0 && !this.setting.isSample) this.#say(`has NULL for ${missing.describe(this.setting.unit)}.`);
   }
 
   #say(text: string, more?: Partial<Remark>): void {
@@ -226,16 +222,8 @@ class Planner {
   }
 
   #plan(type: string, convert: ColumnPlan["convert"], isPlain: boolean): ColumnPlan {
-    const { name } = this.survey;
-    return {
-      name,
-      type,
-      isEmpty: false,
-      reading: this.#reading,
-      gap: this.#gap,
-      convert,
-      isPlain,
-      remarks: this.#remarks,
-    };
+    const { name, missing } = this.survey;
+    const gap = type !== "VARCHAR" && missing.count > 0 ? missing.first.text : undefined;
+    return { name, type, isEmpty: false, reading: this.#reading, gap, convert, isPlain, remarks: this.#remarks };
   }
 }

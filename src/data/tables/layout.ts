@@ -23,10 +23,11 @@ export function usualLength(rows: Row[]): number {
   return [...weights].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
 }
 
-/** `head` has no empty row. */
-export function findLayout(head: Row[], { header: chosen, isPart }: Choices, unit: string): Layout {
+/** `head` has no empty row, unless it is of one of Spark's parts. */
+export function findLayout(head: Row[], choices: Choices, unit: string): Layout {
+  const chosen = choices.header ?? (choices.isPart ? headerOfPart(head) : undefined);
   const length = usualLength(head);
-  const start = chosen ? head.findIndex(({ line }) => line >= Number(chosen)) : isPart ? 0 : tableStart(head, length);
+  const start = chosen ? head.findIndex(({ line }) => line >= Number(chosen)) : tableStart(head, length);
   const [header, next] = [head[start], head[start + 1]];
   if (!header) throw new Error(head.length > 0 ? `It has no ${unit} ${chosen}.` : "It is empty.");
   const notes: string[] = [];
@@ -36,8 +37,8 @@ export function findLayout(head: Row[], { header: chosen, isPart }: Choices, uni
       `The table starts in ${unit} ${header.line}. What is above it, from ${first}, is left out. #header=N chooses another start.`,
     );
   }
-  if (chosen ? Number(chosen) === 0 : (isPart ? isPartData : isData)(header, head.slice(start + 1))) {
-    if (!chosen && !isPart)
+  if (chosen ? Number(chosen) === 0 : isData(header, head.slice(start + 1))) {
+    if (!chosen)
       notes.push(
         `It seems to have no header. If ${unit} ${header.line} is one, add #header=${header.line} to the name.`,
       );
@@ -47,7 +48,7 @@ export function findLayout(head: Row[], { header: chosen, isPart }: Choices, uni
   const isGrouped =
     above?.line === header.line - 1 && above.cells.length === header.cells.length && filledCells(above).length > 1;
   const layout = { labels: isGrouped ? joined(above, header) : header.cells, length, lastLine: header.line, notes };
-  if (chosen || isPart || !next) return layout;
+  if (chosen || !next) return layout;
 
   const role = roleUnderHeader(next, header, head.slice(start + 2));
   if (!role) return layout;
@@ -87,12 +88,14 @@ const isPeriod = (text = ""): boolean => /^(19|20)\d\d$/.test(text) || Boolean(r
 const namesValues = (cells: string[], below: Row[]): boolean =>
   cells.some((cell, position) => cell !== "" && !isMissing(cell) && !isValue(cell) && holdsValues(below, position));
 
-/** Spark gives each column a name of its own, and a name seldom comes again among its column's values. */
-function isPartData(row: Row, below: Row[]): boolean {
+/** As #header would give it. Spark gives each column a name of its own, and a name seldom comes again among its column's values. */
+function headerOfPart([row, ...below]: Row[]): string | undefined {
+  if (!row) return undefined;
   const { cells } = row;
   const isNoName = (cell: string, position: number): boolean =>
     cell === "" || cells.indexOf(cell) < position || below.some((each) => each.cells[position] === cell);
-  return isData(row, below) || (cells.some(isNoName) && !namesValues(cells, below));
+  const isBare = isData(row, below) || (cells.some(isNoName) && !namesValues(cells, below));
+  return isBare ? "0" : String(row.line);
 }
 
 function isData({ cells }: Row, below: Row[]): boolean {

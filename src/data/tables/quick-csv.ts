@@ -9,7 +9,7 @@ import type { Setting } from "./column-plans.ts";
 import type { Expectation } from "./csv-ends.ts";
 import type { Blemish } from "./csv-judge.ts";
 import type { Dialect } from "./csv-rows.ts";
-import { type Scan, scanCsv } from "./csv-scan.ts";
+import { type Scan, scanCsv, type Verdict } from "./csv-scan.ts";
 import type { Layout } from "./layout.ts";
 import type { Remark, Table, Workshop } from "./table.ts";
 import type { PlacedPlan } from "./tidy.ts";
@@ -49,17 +49,19 @@ export async function quickTable(csv: Csv, expected: Expectation, workshop: Work
   const named = expected.columns.filter((column) => isNamed(column, workshop));
   if (named.some((column) => !column.isPlain && !formOf(column))) return undefined;
   const scan = scanOf(csv, expected);
-  const isGuess = workshop.mayGuess && !scanCsv.knows(scan);
   const stakes = stakesOf(csv, expected, named, workshop);
-  if (!isGuess) workshop.report(`Checking ${csv.setting.name}`);
-  const found = isGuess ? guess(scan, stakes) : (await scanCsv(scan, workshop.signal))?.blemishes;
-  if (!found || (!isGuess && hasMisfit(found, stakes))) return undefined;
+  let verdict: Verdict | undefined;
+  if (!workshop.mayGuess || scanCsv.knows(scan)) {
+    workshop.report(`Checking ${csv.setting.name}`);
+    verdict = await scanCsv(scan, workshop.signal);
+    if (!verdict || hasMisfit(verdict, stakes)) return undefined;
+  }
+  const found = verdict?.blemishes ?? guess(scan, stakes);
   const columns = expected.columns.map((column) => ({ ...column, blemishes: found[column.position] as Set<Blemish> }));
 
   addCheck(workshop, async () => {
-    const verdict = await scanCsv(scan, workshop.signal);
-    if (isGuess && !(verdict && bearsOut(verdict.blemishes, stakes))) throw new WrongGuess();
-    return verdict?.mayHaveTotal !== false || headerFits(csv, scan) ? checkForTotals(csv, workshop) : [];
+    const { mayHaveTotal } = verdict ?? (await confirmGuess(scan, stakes, workshop));
+    return mayHaveTotal || headerFits(csv, scan) ? checkForTotals(csv, workshop) : [];
   });
   const fail = `error(${literal(`${UNTIDY} ${csv.path}`)})`;
   const select = `select ${columns.map((each) => `${checkedValue(each, fail)} as ${identifier(each.name)}`)} from ${reader(csv, columns, workshop)}`;
@@ -93,15 +95,19 @@ function stakesOf({ layout }: Csv, { columns }: Expectation, named: PlacedPlan[]
   };
 }
 
-const hasMisfit = (found: Set<Blemish>[], { decisive }: Stakes): boolean =>
-  decisive.some((position) => found[position]?.has("misfit"));
+const hasMisfit = ({ blemishes }: Verdict, { decisive }: Stakes): boolean =>
+  decisive.some((position) => blemishes[position]?.has("misfit"));
 
 /** The checks of a column that the query does not use cost nothing, so it is not taken for clean. */
 const guess = ({ forms }: Scan, { used }: Stakes): Set<Blemish>[] =>
   forms.map((_, position) => new Set(used.includes(position) ? [] : ANY_BLEMISH));
 
-const bearsOut = (found: Set<Blemish>[], stakes: Stakes): boolean =>
-  !hasMisfit(found, stakes) && stakes.used.every((position) => found[position]?.size === 0);
+async function confirmGuess(scan: Scan, stakes: Stakes, { signal }: Workshop): Promise<Verdict> {
+  const verdict = await scanCsv(scan, signal);
+  if (!verdict || hasMisfit(verdict, stakes) || stakes.used.some((position) => verdict.blemishes[position]?.size))
+    throw new WrongGuess();
+  return verdict;
+}
 
 /** Otherwise a repeat of it is a misfit, which a scan takes for a sign of totals. */
 const headerFits = ({ layout }: Csv, { forms }: Scan): boolean =>

@@ -72,15 +72,18 @@ export async function writeCleanCopy(
   { name, unit }: Setting,
   workshop: Workshop,
 ): Promise<{ path: string; call: string }> {
-  const field = (text: string): string => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   let hasBreaks = false;
+  function field(text: string): string {
+    if (!/[",\r\n]/.test(text)) return text;
+    hasBreaks ||= /[\r\n]/.test(text);
+    return `"${text.replaceAll('"', '""')}"`;
+  }
   async function* texts(): AsyncIterable<string> {
     for await (const batch of batches) {
       workshop.report(`Converting ${name}: ${unit} ${batch.at(-1)?.line ?? 1}`);
       const lines = batch.map(({ cells, exact }) =>
         columns.map(({ position, convert }) => field(convert(cells[position] ?? "", exact?.[position]))),
       );
-      hasBreaks ||= lines.some((fields) => fields.some((text) => /[\r\n]/.test(text)));
       yield lines.map((fields) => `${fields.join(",")}\n`).join("");
     }
   }

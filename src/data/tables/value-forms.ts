@@ -1,10 +1,9 @@
 /** How a column's values must be written for DuckDB to read them as the careful way would. */
+import { BIGINT_DIGITS, DECIMAL_DIGITS } from "../sql.ts";
 import type { ColumnPlan, Spelling } from "./column-plans.ts";
 
 /** From here on, a double may lose the cents. */
 const LARGE_DIGITS = 13;
-const BIGINT_DIGITS = 18;
-const HUGEINT_DIGITS = 38;
 const DATE = "([1-9]\\d{3}|0\\d\\d[1-9])-\\d\\d-\\d\\d";
 
 /** All that the patterns ask for by name. Their case matters only in E. */
@@ -64,7 +63,7 @@ function respelledForm(column: ColumnPlan, spelling: Spelling): Form | undefined
 
 function mostDigits({ type, largest = 0 }: ColumnPlan): number {
   if (type === "DOUBLE" && largest < 10 ** LARGE_DIGITS) return LARGE_DIGITS;
-  return type === "BIGINT" ? BIGINT_DIGITS : HUGEINT_DIGITS;
+  return type === "BIGINT" ? BIGINT_DIGITS : DECIMAL_DIGITS;
 }
 
 const marksOf = ({ way }: Spelling): string[] => (way === "comma" ? [".", ","] : [",", "."]);
